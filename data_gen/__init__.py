@@ -1,0 +1,1 @@
+"""Streams: schema, generators, drift composition and file readers."""

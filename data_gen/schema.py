@@ -1,0 +1,20 @@
+"""What the columns and labels of a stream mean."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Feature:
+    """One column. A nominal one holds indices into `levels`; a numeric one has no levels."""
+
+    name: str
+    levels: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Schema:
+    """The features in column order, and the classes that labels index."""
+
+    features: tuple[Feature, ...]
+    classes: tuple[str, ...]
+    target: str = "class"

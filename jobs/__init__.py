@@ -1,0 +1,1 @@
+"""The test-then-train worker and the back ends that decide where it starts."""

@@ -1,0 +1,1 @@
+"""Learners behind one interface: the compiled forest and its peers."""

@@ -1,0 +1,1 @@
+"""The Adaptive Random Forest of Gomes et al. (2017), compiled with numba."""

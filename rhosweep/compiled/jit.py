@@ -1,0 +1,103 @@
+"""Compiler flags, and a cache of compiled code that many nodes can share.
+
+numba's own cache misses edits to callees in other files, and two writers can corrupt it. So each
+entry point has a folder named after all that its code depends on, which one process fills in
+private and publishes by rename. Nothing writes to a published folder.
+"""
+
+import contextlib
+import functools
+import hashlib
+import os
+import pickle
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import llvmlite.binding
+import numba
+
+from rhosweep.machine import kernel_hash, kernel_sources
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# No fast-math: NaN means missing, and generators must round as Java does.
+# No runtime: kernels neither allocate arrays nor count references.
+_FLAGS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` as part of the kernels that call it. Python cannot call it."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_FLAGS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """Like `kernel`, for a small helper that must leave no call behind."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_FLAGS)(function))
+
+
+def entry_point(*argument_types: Any) -> Callable[[Function], Callable[[], Function]]:
+    """Turn a function into a loader of its compiled form, which releases the GIL.
+
+    The loader compiles, or reads the cache, on its first call: make that call off the clock.
+    The function may call kernels of its own package and of `rhosweep.compiled` only, since
+    those are the sources that name its cache.
+    """
+    return lambda function: functools.cache(lambda: _load(function, argument_types))
+
+
+def cache_root() -> Path:
+    """Where compiled kernels are kept."""
+    user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+    return Path(os.environ.get("RHOSWEEP_CACHE") or Path(user_cache, "rhosweep"))
+
+
+def _load(function: Function, argument_types: tuple[Any, ...]) -> Function:
+    published = cache_root() / f"{function.__name__}-{_cache_key(function, argument_types)}"
+    if os.access(published, os.W_OK):
+        try:
+            return _compile(function, argument_types, published)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            # A node that crashed or a full disk can leave short files.
+            shutil.rmtree(published, ignore_errors=True)
+    try:
+        published.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".filling-", dir=published.parent) as private:
+            filling = Path(private, "cache")
+            compiled = _compile(function, argument_types, filling)
+            with contextlib.suppress(OSError):  # Another process was first.
+                filling.rename(published)
+            return compiled
+    except OSError:
+        return _compile(function, argument_types, None)
+
+
+def _compile(function: Function, argument_types: tuple[Any, ...], cache: Path | None) -> Function:
+    config: Any = numba.config
+    users_cache, config.CACHE_DIR = config.CACHE_DIR, str(cache or "")
+    try:
+        jit = numba.njit([argument_types], cache=cache is not None, nogil=True, **_FLAGS)
+        return cast(Function, jit(function))
+    finally:
+        config.CACHE_DIR = users_cache
+
+
+def _cache_key(function: Function, argument_types: tuple[Any, ...]) -> str:
+    package = function.__module__.rpartition(".")[0]
+    config: Any = numba.config
+    parts = (
+        kernel_hash(package),
+        # numba would rewrite a published folder on finding a source moved or touched.
+        [(str(path), path.stat().st_mtime_ns) for path in kernel_sources(package)],
+        function.__module__,
+        str(argument_types),
+        numba.__version__,
+        sys.implementation.cache_tag,
+        config.CPU_NAME or llvmlite.binding.get_host_cpu_name(),
+        config.CPU_FEATURES,
+        llvmlite.binding.get_host_cpu_features().flatten(),
+    )
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]

@@ -1,0 +1,1 @@
+"""Templates of sbatch scripts, and site profiles."""
