@@ -1,0 +1,50 @@
+"""What a user can say about a data file."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, StrictInt, field_validator
+
+from rhosweep.data_gen.stream import Stream, StreamSettings
+
+
+class FileSettings(StreamSettings):
+    """The rows of a file, in the file's order. The seed changes nothing."""
+
+    kind: Literal["file"] = "file"
+    path: Path
+    target: StrictInt | str = -1
+    """A column's name in any letter case, or its position: 1 is the first and -1 the last."""
+    text_columns: int = Field(default=1024, ge=1, le=65_536)
+    """How many word counts stand for each text column."""
+    encoding: str | None = None
+    """None tells UTF-8, UTF-16, UTF-32 and Windows-1252 apart."""
+
+    @field_validator("encoding")
+    @classmethod
+    def _refuse_unknown_encoding(cls, encoding: str | None) -> str | None:
+        try:
+            "a".encode(encoding or "utf-8")
+        except LookupError:
+            raise ValueError(f"{encoding!r} is not a text encoding") from None
+        return encoding
+
+    def open(self, seed: int, instances: int | None) -> Stream:
+        from rhosweep.data_gen.files.source import open_stream
+
+        return open_stream(self, instances)
+
+    def check(self) -> int:
+        """Read the whole file, raising `InputError` at a fault. Return its labelled rows."""
+        from rhosweep.data_gen.files.source import check
+
+        return check(self)
+
+    def identity(self) -> dict[str, Any]:
+        from rhosweep.data_gen.files.source import resolved_content
+
+        return {
+            "kind": self.kind,
+            "algorithm_version": self.algorithm_version,
+            **resolved_content(self),
+        }
