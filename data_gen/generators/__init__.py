@@ -1,0 +1,1 @@
+"""Synthetic streams: light settings classes, and one compiled kernel for each."""

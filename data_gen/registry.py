@@ -1,0 +1,83 @@
+"""The streams that a sweep file or the command line can name."""
+
+import os
+import pkgutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from rhosweep.data_gen.published import PUBLISHED
+from rhosweep.data_gen.stream import StreamSettings
+from rhosweep.errors import InputError, unknown
+
+KINDS = {
+    "led": "rhosweep.data_gen.generators.settings:LedSettings",
+    "sea": "rhosweep.data_gen.generators.settings:SeaSettings",
+    "agrawal": "rhosweep.data_gen.generators.settings:AgrawalSettings",
+    "random-tree": "rhosweep.data_gen.generators.settings:RandomTreeSettings",
+    "rbf": "rhosweep.data_gen.generators.settings:RbfSettings",
+    "hyperplane": "rhosweep.data_gen.generators.settings:HyperplaneSettings",
+    "drift": "rhosweep.data_gen.drift:DriftSettings",
+    "file": "rhosweep.data_gen.files.settings:FileSettings",
+}
+
+
+def settings_class(kind: str) -> type[StreamSettings]:
+    """The class that holds the parameters of `kind`, which may be `my.module:MySettings`."""
+    if kind not in KINDS and ":" not in kind:
+        raise unknown("kind of stream", kind, KINDS)
+    try:
+        found = pkgutil.resolve_name(KINDS.get(kind, kind))
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(f"cannot load the kind of stream {kind!r}: {error}") from None
+    if not (isinstance(found, type) and issubclass(found, StreamSettings)):
+        raise InputError(
+            f"{kind!r} is not a subclass of {StreamSettings.__module__}.StreamSettings"
+        )
+    return found
+
+
+def parse_stream(entry: str | Mapping[str, Any], folder: Path) -> tuple[str, StreamSettings]:
+    """The name and settings of one item of `streams`: a published name, a path or a table.
+
+    Paths are relative to `folder`. The dump of the settings is itself a valid entry anywhere.
+
+    >>> parse_stream("sea_A", Path())[0]
+    'SEA_a'
+    """
+    table = _table_for(entry.strip(), folder) if isinstance(entry, str) else entry
+    if not isinstance(table, Mapping) or not table.keys() & {"kind", "path"}:
+        raise InputError(f"a stream is a name, a path, or a table with kind or path, not {entry!r}")
+    table = {"kind": "file", **table}
+    kind = str(table["kind"])
+    default_name = kind.rpartition(":")[2]
+    if kind == "file" and isinstance(table.get("path"), str | Path):
+        path = _absolute(table["path"], folder)
+        table["path"] = str(path)
+        default_name = Path(path.stem if path.suffix.lower() == ".gz" else path.name).stem
+    name = table.pop("name", default_name)
+    if not isinstance(name, str) or not name.strip() or not name.isprintable():
+        raise InputError(f"a stream's name must be one line of text, not {name!r}")
+    parameters = settings_class(kind)
+    try:
+        return name, parameters.parse(table)
+    except InputError as error:
+        raise InputError(f"stream {name!r}: {error}") from None
+
+
+def _table_for(text: str, folder: Path) -> dict[str, Any]:
+    for name, table in PUBLISHED.items():
+        if name.casefold() == text.casefold():
+            return {"name": name, **table}
+    path = _absolute(text, folder)
+    # Unlike Path.exists, this does not raise on a name that is too long.
+    if text and os.path.exists(path):  # noqa: PTH110
+        return {"path": text}
+    if (path.suffix and text) or "/" in text:
+        raise InputError(f"no such file: {path}")
+    raise unknown("stream", text, PUBLISHED)
+
+
+def _absolute(path: str | Path, folder: Path) -> Path:
+    # Unlike Path.expanduser, this leaves a file named ~draft.csv alone.
+    return (folder / os.path.expanduser(path)).absolute()  # noqa: PTH111
