@@ -1,0 +1,111 @@
+"""The writing side of the store: one attempt at a task, and the files that it alone owns."""
+
+import io
+import json
+import re
+import secrets
+import socket
+import time
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rhosweep.sweep import result_file
+from rhosweep.sweep.manifest import ATTEMPTS, FAILURES
+from rhosweep.sweep.publish import publish_json, publishing
+
+_WORK_PER_PUBLISHING = 20
+
+
+@dataclass(frozen=True)
+class RunResult:
+    """One finished run."""
+
+    row: dict[str, Any]
+    """Its columns, as `store.Runs` lists them, but for `attempt`."""
+    curves: NDArray[np.void]
+    events: NDArray[np.void]
+    correct: NDArray[np.uint8]
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Why a run did not finish."""
+
+    run_id: str
+    cause: str
+    """One line."""
+    details: str
+    """The traceback, if there is one."""
+    host: str
+    time: float
+
+
+class Attempt:
+    """Collects results and failures, and republishes its files whole as they come.
+
+    A file is republished once the time since the last publishing is 20 times what that one took.
+    So runs of a second are saved one by one, and thousands of tiny ones do not cost quadratic time.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        host = re.sub(r"[^\w-]", "_", socket.gethostname().partition(".")[0])
+        self.name = f"{time.strftime('%Y%m%dT%H%M%S', time.gmtime())}-{host}-{secrets.token_hex(4)}"
+        self._folder = folder
+        self._results: list[RunResult] = []
+        self._failures: list[Failure] = []
+        self._published = (0, 0)
+        self._next_publishing = 0.0
+
+    def add(self, result: RunResult) -> None:
+        self._results.append(result)
+
+    def add_failure(self, run_id: str, cause: str, details: str = "") -> None:
+        self._failures.append(Failure(run_id, cause, details, socket.gethostname(), time.time()))
+
+    def publish_if_due(self) -> list[str]:
+        return self.publish() if time.monotonic() >= self._next_publishing else []
+
+    def publish(self) -> list[str]:
+        """Save what is new, and return the ids of those runs, finished or failed."""
+        started = time.monotonic()
+        results, failures = self._published
+        new_results = [result.row["id"] for result in self._results[results:]]
+        new_failures = [failure.run_id for failure in self._failures[failures:]]
+        if new_results:
+            with publishing(self._folder / ATTEMPTS / f"{self.name}.h5") as file:
+                file.write(self._image().getbuffer())
+        if new_failures:
+            path = self._folder / FAILURES / f"{self.name}.json"
+            publish_json(path, [asdict(failure) for failure in self._failures])
+        if new_results or new_failures:
+            self._published = len(self._results), len(self._failures)
+            now = time.monotonic()
+            self._next_publishing = now + _WORK_PER_PUBLISHING * (now - started)
+        return new_results + new_failures
+
+    def _image(self) -> io.BytesIO:
+        """The file, built in memory so that a full disk is a plain `OSError` outside HDF5."""
+        columns = result_file.as_columns([{**r.row, "attempt": self.name} for r in self._results])
+        parts = {part: [getattr(r, part) for r in self._results] for part in result_file.PARTS}
+        for part, shares in parts.items():
+            columns |= result_file.span_columns(part, np.array([len(share) for share in shares]))
+        image = io.BytesIO()
+        with result_file.created(image, columns) as file:
+            for part, shares in parts.items():
+                file[part] = np.concatenate(shares)
+        return image
+
+
+def read_failures(folder: Path) -> dict[str, Failure]:
+    """The latest failure of each run that ever failed, by run id. It may have finished since."""
+    failures: list[Failure] = []
+    for path in (folder / FAILURES).glob("*.json"):
+        try:
+            failures += [Failure(**saved) for saved in json.loads(path.read_bytes())]
+        except (OSError, ValueError, TypeError):
+            continue  # Its runs count as missing, and are done again just the same.
+    return {failure.run_id: failure for failure in sorted(failures, key=lambda one: one.time)}

@@ -1,0 +1,74 @@
+"""A sweep's folder, and the manifest that says which plan it is about.
+
+Every plan ever run in a folder stays under `plans/`, so a job reads the plan that it was started
+for, whatever has happened to the sweep file or the manifest since.
+"""
+
+import json
+import os
+from pathlib import Path
+
+from rhosweep.errors import InputError
+from rhosweep.sweep.plan import Plan
+from rhosweep.sweep.publish import publish_json
+
+MANIFEST = "manifest.json"
+PLANS = "plans"
+ATTEMPTS = "attempts"
+FAILURES = "failures"
+ACTIVE = "active"
+RESULTS = "results.h5"
+REPORT = "report"
+
+_FORMAT = "rhosweep-plan"
+_FORMAT_VERSION = 1
+
+
+def write_manifest(folder: Path, plan: Plan) -> None:
+    """Make `plan` the current one of `folder`, which is created if need be."""
+    _refuse_foreign_files(folder)
+    saved = {"format": _FORMAT, "format_version": _FORMAT_VERSION, **plan.to_json()}
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        publish_json(folder / MANIFEST, saved)
+        publish_json(folder / PLANS / f"{plan.id}.json", saved)
+    except OSError as error:
+        raise InputError(f"cannot write to the folder {folder}: {error.strerror}") from None
+
+
+def read_plan(folder: Path, plan_id: str | None = None) -> Plan:
+    """The current plan of `folder`, or an earlier one by its id."""
+    path = folder / PLANS / f"{plan_id}.json" if plan_id else folder / MANIFEST
+    try:
+        saved = json.loads(path.read_bytes())
+        if saved["format"] == _FORMAT:
+            refuse_newer_format(path, saved["format_version"], _FORMAT_VERSION)
+            return Plan.from_json(saved)
+    except OSError as error:
+        raise InputError(
+            f"{folder} is not a sweep's folder: cannot read {path.name}: {error.strerror}"
+        ) from None
+    except (json.JSONDecodeError, UnicodeError, KeyError, TypeError):
+        pass
+    raise InputError(f"{path} is damaged, or is not a plan written by rhosweep")
+
+
+def refuse_newer_format(path: Path, found: int, known: int) -> None:
+    if found > known:
+        raise InputError(
+            f"{path} has format version {found}, and this rhosweep reads up to {known}: "
+            "upgrade rhosweep"
+        )
+
+
+def _refuse_foreign_files(folder: Path) -> None:
+    ours = (RESULTS, REPORT, PLANS, ATTEMPTS, FAILURES, ACTIVE)
+    taken = [name for name in ours if os.path.lexists(folder / name)]
+    # Looked for last because it is written first: another `run` may be starting here too.
+    if os.path.lexists(folder / MANIFEST):
+        read_plan(folder)
+    elif taken and not any((folder / PLANS).glob("[0-9a-f]" * 24 + ".json")):
+        raise InputError(
+            f"{folder} is not a sweep's folder, and a sweep would write over its {taken[0]!r}: "
+            "choose another folder"
+        )

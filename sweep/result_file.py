@@ -1,0 +1,113 @@
+"""The one HDF5 layout, of attempt files and of `results.h5`. `docs/results.md` describes it.
+
+- `runs`: a compound row per run.
+- `documents`: each distinct JSON text once. The `DOCUMENTS` columns of `runs` index it.
+- `curves`, `events`, `correct`: the `PARTS` of all runs, end to end. A run's share of `curves`
+  is `curves[curves_start:curves_stop]`, by its two columns of those names; and so on.
+
+HDF5 is only ever handed open Python files, so it takes no locks, which fail on Lustre and NFS.
+"""
+
+import contextlib
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import h5py
+import numpy as np
+from numpy.typing import NDArray
+
+from rhosweep.sweep.manifest import refuse_newer_format
+
+FORMAT = "rhosweep-results"
+FORMAT_VERSION = 1
+DOCUMENTS = ("parameters", "stream_parameters", "schema", "drifts", "versions")
+PARTS = ("curves", "events", "correct")
+
+Columns = dict[str, NDArray[Any]]
+"""A table, a row per run. Text columns are object arrays of `str`."""
+
+DAMAGE = (OSError, KeyError, RuntimeError)
+"""What h5py raises on a file that is cut short or is something else."""
+
+
+@contextlib.contextmanager
+def opened(path: Path) -> Iterator[h5py.File]:
+    """Open a result file to read. One from a later release is an `InputError`."""
+    with path.open("rb") as raw, h5py.File(raw, "r") as file:
+        refuse_newer_format(path, file.attrs["format_version"], FORMAT_VERSION)
+        yield file
+
+
+@contextlib.contextmanager
+def created(raw: BinaryIO, columns: Columns) -> Iterator[h5py.File]:
+    """Write the table of runs to `raw`. The caller adds the parts."""
+    documents: dict[str, int] = {}
+    stored: Columns = {}
+    for name, column in columns.items():
+        if name in DOCUMENTS:
+            indices = [documents.setdefault(text, len(documents)) for text in column]
+            stored[name] = np.array(indices, np.int32)
+        elif column.dtype == object:
+            encoded = np.array([text.encode() for text in column], np.bytes_)
+            stored[name] = encoded.astype(h5py.string_dtype(length=encoded.itemsize))
+        else:
+            stored[name] = column
+    with h5py.File(raw, "w") as file:
+        file.attrs.update(format=FORMAT, format_version=FORMAT_VERSION)
+        file["runs"] = as_records(stored)
+        file["documents"] = np.array(list(documents), h5py.string_dtype())
+        yield file
+
+
+def read_columns(file: h5py.File) -> Columns:
+    """The table of runs, with its texts decoded and its documents filled in."""
+    table = file["runs"][:]
+    documents = file["documents"].asstr()[:]
+    columns: Columns = {}
+    for name in table.dtype.names:
+        if name in DOCUMENTS:
+            columns[name] = documents[table[name]]
+        elif table.dtype[name].kind == "S":
+            # Runs share one string for each host, stream and so on.
+            encoded = table[name].tolist()
+            texts = {text: text.decode() for text in set(encoded)}
+            columns[name] = np.array([texts[text] for text in encoded], object)
+        else:
+            columns[name] = table[name].copy()
+    return columns
+
+
+def as_records(columns: Mapping[str, NDArray[Any]]) -> NDArray[np.void]:
+    """Equally long arrays as one structured array."""
+    rows = len(next(iter(columns.values())))
+    records = np.empty(rows, [(name, column.dtype) for name, column in columns.items()])
+    for name, column in columns.items():
+        records[name] = column
+    return records
+
+
+def as_columns(rows: Sequence[Mapping[str, Any]]) -> Columns:
+    """Rows as a table. A counter that some learner lacks is NaN in its rows."""
+    columns: Columns = {}
+    for name in dict.fromkeys(name for row in rows for name in row):
+        values = [row.get(name, np.nan) for row in rows]
+        columns[name] = np.array(values, object if isinstance(values[0], str) else None)
+    return columns
+
+
+def stacked(tables: Sequence[Columns]) -> Columns:
+    """Tables one below the other, with NaN for the counters that one lacks."""
+    return {
+        name: np.concatenate(
+            [t[name] if name in t else np.full(len(t["id"]), np.nan) for t in tables]
+        )
+        for name in dict.fromkeys(name for table in tables for name in table)
+    }
+
+
+def span_columns(part: str, lengths: NDArray[np.int64], order: Any = slice(None)) -> Columns:
+    """Where each run's share of `part` lies, if the shares are written in `order`."""
+    stops = np.empty_like(lengths)
+    stops[order] = np.cumsum(lengths[order])
+    return {f"{part}_start": stops - lengths, f"{part}_stop": stops}

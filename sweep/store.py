@@ -1,0 +1,162 @@
+"""The reading side of the store: the runs of a plan, gathered from all attempt files.
+
+>>> runs = read_runs(folder, parts=["curves"])  # doctest: +SKIP
+>>> pandas.DataFrame(runs.columns), runs.parts["curves"][0]["accuracy"]  # doctest: +SKIP
+
+To write runs, as a test may, use `manifest.write_manifest` and `attempt.Attempt`.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+import h5py
+import numpy as np
+from numpy.typing import NDArray
+
+from rhosweep.errors import InputError
+from rhosweep.sweep import result_file
+from rhosweep.sweep.manifest import ATTEMPTS, RESULTS, read_plan
+from rhosweep.sweep.plan import Plan
+from rhosweep.sweep.publish import publishing
+from rhosweep.sweep.result_file import PARTS, Columns
+
+Content = TypeVar("Content")
+
+
+@dataclass
+class Runs:
+    """The finished runs of a plan, each once, in the plan's order. `len` counts them.
+
+    The columns are:
+
+    - `id`, `learner` (its label), `stream`, `lambda` (NaN without one), `seed`, `instances`;
+    - in percent: `accuracy`, `kappa`, `kappa_temporal`, `balanced_accuracy`, `precision`,
+      `recall`, `f1`, `last_accuracy`;
+    - `cpu_seconds`, `wall_seconds`, and the learner's counters (`model_bytes`, `work`, …), which
+      are NaN for a learner that lacks them;
+    - `attempt`, `host`, `cpu_model`, `engine`, `finished` (Unix time);
+    - JSON texts: `parameters`, `stream_parameters`, `schema`, `drifts`, `versions`.
+
+    With no runs there are no columns.
+    """
+
+    plan: Plan
+    columns: Columns
+    damaged: list[Path]
+    """Attempt files that could not be read, and were skipped. Tell the user."""
+    parts: dict[str, list[NDArray[Any]]] = field(default_factory=dict)
+    """Those asked for, an array per run: `curves` (fields `instances` and a score each),
+    `events` (`index`, `kind`, `member`) and `correct` (a packed bit per instance)."""
+    _sources: list[tuple[Path, NDArray[np.intp]]] = field(default_factory=list, repr=False)
+    _spans: Columns = field(default_factory=dict, repr=False)
+
+    def __len__(self) -> int:
+        return len(self.columns.get("id", ()))
+
+    def _shares(self, part: str) -> Iterator[tuple[NDArray[np.intp], list[NDArray[Any]]]]:
+        """File by file, some rows and their shares of `part`.
+
+        A file may have been republished since its table was read, but it has then only grown.
+        """
+        for path, rows in self._sources:
+            with result_file.opened(path) as file:
+                whole = file[part][:]
+            starts, stops = (self._spans[f"{part}_{end}"][rows] for end in ("start", "stop"))
+            yield rows, [whole[start:stop] for start, stop in zip(starts, stops, strict=True)]
+
+
+def finished_ids(folder: Path) -> tuple[set[str], list[Path]]:
+    """The ids of all stored runs, of any plan, and the files that could not be read."""
+    ids, damaged = _read_attempts(folder, lambda file: file["runs"].fields("id")[:].tolist())
+    return {run_id.decode() for some in ids.values() for run_id in some}, damaged
+
+
+def read_runs(folder: Path, parts: Sequence[str] = ()) -> Runs:
+    """The finished runs of the folder's current plan, with these of the bulky `PARTS`."""
+    plan = read_plan(folder)
+    tables, damaged = _read_attempts(folder, result_file.read_columns)
+    stored = result_file.stacked(list(tables.values()))
+    file_of_row = np.repeat(np.arange(len(tables)), [len(t["id"]) for t in tables.values()])
+    chosen, names = _choose(plan, stored, file_of_row.tolist()) if tables else ([], [])
+    if not chosen:
+        return Runs(plan, {}, damaged, {part: [] for part in parts})
+
+    # Names come from the plan: a stream or a learner may have been renamed since it ran.
+    columns = {name: column[chosen] for name, column in stored.items()}
+    columns |= result_file.as_columns(names)
+    spans = {name: columns.pop(name) for p in PARTS for name in (f"{p}_start", f"{p}_stop")}
+    files = file_of_row[chosen]
+    by_file = np.argsort(files, kind="stable")
+    groups = np.split(by_file, np.flatnonzero(np.diff(files[by_file])) + 1)
+    paths = list(tables)
+    runs = Runs(plan, columns, damaged, {}, [(paths[files[g[0]]], g) for g in groups], spans)
+    for part in parts:
+        by_row: dict[int, NDArray[Any]] = {}
+        for rows, shares in runs._shares(part):
+            by_row.update(zip(rows.tolist(), shares, strict=True))
+        runs.parts[part] = [by_row[row] for row in range(len(runs))]
+    return runs
+
+
+def write_results(folder: Path, runs: Runs) -> Path:
+    """Merge `runs`, with all parts, into `results.h5`, holding one attempt's parts at a time."""
+    if not len(runs):
+        raise InputError(f"{folder} has no finished runs")
+    order = np.concatenate([rows for _, rows in runs._sources])
+    columns = dict(runs.columns)
+    for part in PARTS:
+        lengths = runs._spans[f"{part}_stop"] - runs._spans[f"{part}_start"]
+        columns |= result_file.span_columns(part, lengths, order)
+    with publishing(folder / RESULTS) as raw, result_file.created(raw, columns) as file:
+        for part in PARTS:
+            for rows, shares in runs._shares(part):
+                joined = np.concatenate(shares)
+                if part not in file:
+                    file.create_dataset(part, (columns[f"{part}_stop"].max(),), joined.dtype)
+                start = columns[f"{part}_start"][rows[0]]
+                file[part][start : start + len(joined)] = joined
+    return folder / RESULTS
+
+
+def _read_attempts(
+    folder: Path, read: Callable[[h5py.File], Content]
+) -> tuple[dict[Path, Content], list[Path]]:
+    contents: dict[Path, Content] = {}
+    damaged: list[Path] = []
+    for path in sorted((folder / ATTEMPTS).glob("[!.]*.h5")):
+        try:
+            with result_file.opened(path) as file:
+                contents[path] = read(file)
+        except result_file.DAMAGE:
+            damaged.append(path)
+    return contents, damaged
+
+
+def _choose(
+    plan: Plan, stored: Columns, file_of_row: list[int]
+) -> tuple[list[int], list[dict[str, Any]]]:
+    """For each finished run of `plan`, its row in `stored` and its names.
+
+    Times compare best within one attempt, so a run stored twice is taken from the attempt that
+    holds most of its block, and among equals from the one that finished it last.
+    """
+    copies: dict[str, dict[int, int]] = defaultdict(dict)
+    for row, run_id in enumerate(stored["id"]):
+        copies[run_id][file_of_row[row]] = row
+    finished = stored["finished"].tolist()
+    chosen, names = [], []
+    for block in plan.blocks():
+        found = [(v, rows) for v in block.variants if (rows := copies.get(block.run_id(v)))]
+        held = Counter(file for _, rows in found for file in rows)
+        last: dict[int, float] = defaultdict(float)
+        for _, rows in found:
+            for file, row in rows.items():
+                last[file] = max(last[file], finished[row])
+        rank = {file: (held[file], last[file], file) for file in held}
+        for variant, rows in found:
+            chosen.append(rows[max(rows, key=rank.__getitem__)])
+            names.append(block.names(variant))
+    return chosen, names

@@ -1,0 +1,112 @@
+import json
+import tempfile
+import time
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from rhosweep.errors import InputError
+from rhosweep.sweep.attempt import Attempt
+from rhosweep.sweep.manifest import read_plan, write_manifest
+from rhosweep.sweep.result_file import PARTS
+from rhosweep.sweep.store import finished_ids, read_runs, write_results
+from tests.sweep.made_up import made_up_plan, made_up_result, store
+
+
+def started(folder, **factors):
+    plan = made_up_plan(**factors)
+    write_manifest(folder, plan)
+    return list(plan.blocks())
+
+
+@settings(max_examples=20)
+@given(st.lists(st.sets(st.integers(0, 8), min_size=1), min_size=1, max_size=4))
+def test_each_run_comes_once_with_its_own_parts_however_attempts_overlap(attempts):
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        blocks = started(folder, seeds=(1, 2, 3), streams=("é <b>",))
+        singles = [b._replace(variants=(v,)) for b in blocks for v in b.variants]
+        for held in attempts:
+            store(folder, [singles[at] for at in held])
+        expected = [(at // 3 + 1, at % 3 + 1) for at in sorted(set().union(*attempts))]
+
+        runs = read_runs(folder, PARTS)
+        assert list(zip(runs.columns["seed"], runs.columns["lambda"], strict=True)) == expected
+        assert [bits.tolist() for bits in runs.parts["correct"]] == [[s] * n for s, n in expected]
+        with h5py.File(write_results(folder, runs)) as file:
+            for row, (seed, size) in zip(file["runs"][:], expected, strict=True):
+                curves = file["curves"][row["curves_start"] : row["curves_stop"]]
+                events = file["events"][row["events_start"] : row["events_stop"]]
+                assert curves["instances"].tolist() == [seed] * size
+                assert events["index"].tolist() == [seed] * (size - 1)
+                assert (row["stream"].decode(), row["accuracy"]) == ("é <b>", 80 + size)
+                assert json.loads(file["documents"][row["parameters"]]) == {}
+
+
+def test_the_attempt_with_the_whole_block_wins_and_then_the_latest(tmp_path):
+    (block,) = started(tmp_path)
+    store(tmp_path, [block], host="whole", finished=2.0)
+    store(tmp_path, [block._replace(variants=block.variants[:2])], host="part", finished=9.0)
+    store(tmp_path, [block], host="older", finished=1.0)
+    assert read_runs(tmp_path).columns["host"].tolist() == ["whole"] * 3
+
+
+def test_runs_of_another_plan_are_kept_but_not_mixed_in(tmp_path):
+    store(tmp_path, started(tmp_path))
+    first = read_plan(tmp_path)
+    started(tmp_path, instances=2000)
+    assert len(read_runs(tmp_path)) == 0
+    assert read_plan(tmp_path, first.id) == first
+    started(tmp_path, streams=("renamed",))
+    assert read_runs(tmp_path).columns["stream"].tolist() == ["renamed"] * 3
+
+
+def test_a_counter_that_one_learner_lacks_is_nan(tmp_path):
+    first, second = started(tmp_path, seeds=(1, 2), lambdas=(1,))
+    store(tmp_path, [first], nodes=7)
+    store(tmp_path, [second])
+    np.testing.assert_array_equal(read_runs(tmp_path).columns["nodes"], [7, np.nan])
+
+
+@pytest.mark.parametrize("kept", [0, 0.01, 0.5, 0.9999])
+def test_a_truncated_file_is_skipped_and_named(tmp_path, kept):
+    first, second = started(tmp_path, seeds=(1, 2))
+    store(tmp_path, [first])
+    cut = store(tmp_path, [second])
+    cut.write_bytes(cut.read_bytes()[: int(cut.stat().st_size * kept)])
+    assert finished_ids(tmp_path) == (set(first.run_ids()), [cut])
+    runs = read_runs(tmp_path, PARTS)
+    assert (len(runs), runs.damaged) == (3, [cut])
+
+
+def test_newer_formats_are_refused(tmp_path):
+    with h5py.File(store(tmp_path, started(tmp_path)), "r+") as file:
+        file.attrs["format_version"] = 2
+    with pytest.raises(InputError, match=r"format version 2.*upgrade"):
+        finished_ids(tmp_path)
+    (tmp_path / "manifest.json").write_text('{"format": "rhosweep-plan", "format_version": 2}')
+    with pytest.raises(InputError, match=r"format version 2.*upgrade"):
+        started(tmp_path)
+
+
+@pytest.mark.parametrize("name", ["results.h5", "manifest.json", "report"])
+def test_a_folder_whose_files_would_be_overwritten_is_refused(tmp_path, name):
+    (tmp_path / name).write_text('{"mine": 1}')
+    with pytest.raises(InputError, match=name):
+        started(tmp_path)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ['{"mine": 1}']
+
+
+def test_publishing_waits_in_proportion_to_its_cost(tmp_path, monkeypatch):
+    (block,) = started(tmp_path)
+    now = iter([0, 0, 1, 20, 21, 21, 22])  # The first publishing takes from 0 to 1.
+    monkeypatch.setattr(time, "monotonic", lambda: next(now))
+    attempt, published = Attempt(tmp_path), []
+    for variant in block.variants:
+        attempt.add(made_up_result(block, variant))
+        published.append(len(attempt.publish_if_due()))
+    assert published == [1, 0, 2]
