@@ -1,0 +1,22 @@
+"""Phrases that notes and tables share."""
+
+from collections.abc import Iterable
+
+_MOST_LISTED = 10
+
+
+def lambda_text(value: float) -> str:
+    """3 rather than 3.0, with no digit lost."""
+    return repr(float(value)).removesuffix(".0")
+
+
+def listed(items: Iterable[object], separator: str = ", ") -> str:
+    """The first few of `items`, and how many more there are."""
+    texts = [str(item) for item in items]
+    more = f" and {len(texts) - _MOST_LISTED:,} more" if len(texts) > _MOST_LISTED else ""
+    return separator.join(texts[:_MOST_LISTED]) + more
+
+
+def of_learner(learner: str) -> str:
+    """Nothing for the unnamed learner of a table that has no `learner` column."""
+    return f" of {learner}" if learner else ""
