@@ -50,7 +50,7 @@ class DriftSettings(StreamSettings):
     kind: Literal["drift"] = "drift"
     concepts: tuple[Concept, ...]
     positions: tuple[Extent, ...] | None = None
-    """The centres of the drifts, evenly spaced unless set. After the last concept comes the first."""
+    """The drifts' centres, evenly spaced unless set. After the last concept comes the first."""
     width: tuple[Extent, ...] = (0.0,)
     """One for all drifts, or one each. 0 is a clean cut."""
     cycles: int = Field(1, ge=1, le=MOST_DRIFTS)
