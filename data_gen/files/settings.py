@@ -1,11 +1,14 @@
 """What a user can say about a data file."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field, StrictInt, field_validator
 
 from rhosweep.data_gen.stream import Stream, StreamSettings
+
+if TYPE_CHECKING:
+    from rhosweep.data_gen.files.source import Source
 
 
 class FileSettings(StreamSettings):
@@ -30,21 +33,17 @@ class FileSettings(StreamSettings):
         return encoding
 
     def open(self, seed: int, instances: int | None) -> Stream:
-        from rhosweep.data_gen.files.source import open_stream
-
-        return open_stream(self, instances)
+        return self._source().open(instances)
 
     def check(self) -> int:
         """Read the whole file, raising `InputError` at a fault. Return its labelled rows."""
-        from rhosweep.data_gen.files.source import check
-
-        return check(self)
+        return self._source().check()
 
     def identity(self) -> dict[str, Any]:
-        from rhosweep.data_gen.files.source import resolved_content
+        version = {"kind": self.kind, "algorithm_version": self.algorithm_version}
+        return version | self._source().identity
 
-        return {
-            "kind": self.kind,
-            "algorithm_version": self.algorithm_version,
-            **resolved_content(self),
-        }
+    def _source(self) -> "Source":
+        from rhosweep.data_gen.files.source import source_of
+
+        return source_of(self)
