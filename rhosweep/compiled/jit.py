@@ -19,6 +19,8 @@ from typing import Any, TypeVar, cast
 
 import llvmlite.binding
 import numba
+from numba import types
+from numba.core.registry import CPUDispatcher
 
 from rhosweep.machine import kernel_hash, kernel_sources
 
@@ -29,14 +31,24 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _FLAGS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
-def kernel(function: Function) -> Function:
+class _Helper(CPUDispatcher):
+    """Takes any signed integer as int64: numba would compile anew for each width and constant."""
+
+    def get_call_template(self, kinds: Any, keywords: Any) -> Any:
+        plain = [types.unliteral(kind) for kind in kinds]
+        wide = [types.int64 if kind in types.signed_domain else kind for kind in plain]
+        return super().get_call_template(tuple(wide), keywords)
+
+
+def kernel(function: Function, forceinline: bool = False) -> Function:
     """Compile `function` as part of the kernels that call it. Python cannot call it."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_FLAGS)(function))
+    options = {"nopython": True, "no_cpython_wrapper": True, "forceinline": forceinline, **_FLAGS}
+    return cast(Function, _Helper(function, targetoptions=options))
 
 
 def inlined(function: Function) -> Function:
     """Like `kernel`, for a small helper that must leave no call behind."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_FLAGS)(function))
+    return kernel(function, forceinline=True)
 
 
 def entry_point(*argument_types: Any) -> Callable[[Function], Callable[[], Function]]:
