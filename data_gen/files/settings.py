@@ -21,7 +21,7 @@ class FileSettings(StreamSettings):
     text_columns: int = Field(default=1024, ge=1, le=65_536)
     """How many word counts stand for each text column."""
     encoding: str | None = None
-    """None tells UTF-8, UTF-16, UTF-32 and Windows-1252 apart."""
+    """None detects it from the start of the file."""
 
     @field_validator("encoding")
     @classmethod

@@ -1,7 +1,6 @@
 """From settings to a stream. A process reads an unchanged file's header, hash and census once."""
 
 import functools
-import hashlib
 import logging
 import time
 from typing import Any
@@ -11,7 +10,7 @@ from rhosweep.data_gen.files.settings import FileSettings
 from rhosweep.data_gen.files.stream import FileStream, features_of
 from rhosweep.data_gen.files.table import Table
 from rhosweep.data_gen.files.target import Census, declared_classes, find_target, take_census
-from rhosweep.data_gen.files.text import detect_encoding, reading
+from rhosweep.data_gen.files.text import content_hash, detect_encoding, reading
 from rhosweep.data_gen.schema import Schema
 
 # A file's times are coarse: one written this recently may change again and look the same.
@@ -51,14 +50,11 @@ class Source:
 
     @functools.cached_property
     def identity(self) -> dict[str, Any]:
-        """The hash of the file's bytes, and the options that bear on this file."""
-        path = self._table.path
-        with reading(path), path.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        """The hash of the file's content, and the options that bear on this file."""
         columns = enumerate(self._table.columns)
         hashed = any(column.kind == "text" and i != self._target for i, column in columns)
         return {
-            "sha256": digest,
+            "sha256": content_hash(self._table.path),
             "target": self._target + 1,
             "text_columns": self._settings.text_columns if hashed else None,
             "encoding": self._settings.encoding,

@@ -2,6 +2,7 @@
 
 import contextlib
 import gzip
+import hashlib
 import io
 import stat
 import zlib
@@ -17,7 +18,9 @@ LONGEST_LINE = 64_000_000
 _BLOCK_CHARACTERS = 2**19
 _SAMPLE_BYTES = 2**20
 _GZIP_MAGIC = b"\x1f\x8b"
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+# Given a free choice, chardet takes a few accents among many numbers for Thai or Korean.
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_ENCODINGS = ("ascii", *_UNICODE, "cp1251", "cp1252", "cp1256")
 
 
 class Lines(NamedTuple):
@@ -50,7 +53,14 @@ def detect_encoding(path: Path) -> str:
     found = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=_SAMPLE_BYTES)
     if found["encoding"] is None:
         raise fault(path, "this is not a text file, plain or gzipped")
-    return found["encoding"]
+    # Accents may follow the sample. UTF-8 reads them or fails; a code page would garble them.
+    return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
+
+
+def content_hash(path: Path) -> str:
+    """The SHA-256 of the unzipped bytes, since gzip stores a name and a time among its own."""
+    with reading(path), _open_bytes(path) as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def read_lines(path: Path, encoding: str) -> Iterator[Lines]:

@@ -57,6 +57,7 @@ def _declared_columns(path: Path, block: Lines) -> Iterator[Column]:
             raise fault(path, str(error), tokens.lines[start]) from None
     if stray:
         cause = f"not ARFF: expected @relation, @attribute or @data, found {quoted(stray[1])}"
+        cause += "; a title or comment starts with %"
         raise fault(path, cause, block.first + text.count("\n"))
 
 

@@ -1,0 +1,39 @@
+"""Shorthands shared by the tests of data files."""
+
+import numpy as np
+import pytest
+
+from rhosweep.data_gen.files.settings import FileSettings
+from rhosweep.errors import InputError
+
+HEADER = "@relation r\n@attribute x numeric\n@attribute class {n,p}\n@data\n"
+
+
+def declare(*attributes):
+    return "@relation r\n" + "".join(f"@attribute {a}\n" for a in attributes) + "@data\n"
+
+
+def read(path, **options):
+    """The schema, features and labels of a file that passes its check."""
+    settings = FileSettings(path=path, **options)
+    rows = settings.check()
+    stream = settings.open(1, None)
+    features, labels = stream.read(rows + 1)
+    assert len(labels) == rows
+    return stream.schema, features, labels.tolist()
+
+
+def assert_rows(path, features, labels, **options):
+    _, found_features, found_labels = read(path, **options)
+    np.testing.assert_array_equal(found_features, np.array(features, float), strict=True)
+    assert found_labels == labels
+
+
+def refusal(path, **options):
+    """The one-line message of a failed check, after the file's name."""
+    with pytest.raises(InputError) as caught:
+        FileSettings(path=path, **options).check()
+    message = str(caught.value)
+    assert message.startswith(str(path))
+    assert "\n" not in message
+    return message.removeprefix(str(path))
