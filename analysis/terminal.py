@@ -16,7 +16,7 @@ from rich.text import Text
 from rhosweep.analysis.csv_text import csv_text
 from rhosweep.analysis.rho import RhoTable
 from rhosweep.analysis.tables import AVERAGE, stream_headings
-from rhosweep.analysis.wording import lambda_text, of_learner
+from rhosweep.analysis.wording import lambda_text, of_learner, printable
 
 if TYPE_CHECKING:
     from rhosweep.analysis.report import Report
@@ -46,7 +46,7 @@ def show_rho(table: RhoTable) -> None:
 
 def show_notes(notes: Iterable[str]) -> None:
     for note in notes:
-        print(_printable(note), file=sys.stderr)
+        print(printable(note), file=sys.stderr)
 
 
 def rho_csv(table: RhoTable) -> str:
@@ -72,7 +72,7 @@ def _show_rho_tables(table: RhoTable) -> None:
         _show_columns(f"Resampling effectiveness ρ{of_learner(learner)}", lambdas, columns)
         for stream, tied in best.items():
             if len(tied) > 1:
-                print(_printable(f"Best λ on {stream}: {_winners(tied)}"))
+                print(printable(f"Best λ on {stream}: {_winners(tied)}"))
         print(f"Best λ overall: {_winners(overall)} (mean ρ {average.xs(learner).max():.2f})\n")
 
 
@@ -81,7 +81,7 @@ def _rho_column(heading: str, values: pd.Series, best: list[float]) -> _Column:
         Text(f"*{value:.2f}", "bold") if lambda_value in best else Text(f"{value:.2f}")
         for lambda_value, value in values.items()
     ]
-    return [Text(_printable(heading)), *cells, Text("tie" if best[1:] else lambda_text(best[0]))]
+    return [Text(printable(heading)), *cells, Text("tie" if best[1:] else lambda_text(best[0]))]
 
 
 def _winners(best: list[float]) -> str:
@@ -92,7 +92,7 @@ def _winners(best: list[float]) -> str:
 def _show_accuracy(learner: str, accuracy: pd.DataFrame) -> None:
     lambdas = ["–" if pd.isna(value) else lambda_text(value) for value in accuracy.index]
     columns = [
-        [Text(_printable(stream)), *(Text(f"{value:.2f}") for value in values)]
+        [Text(printable(stream)), *(Text(f"{value:.2f}") for value in values)]
         for stream, values in accuracy.items()
     ]
     _show_columns(f"Accuracy (%){of_learner(learner)}", [*map(Text, ["λ", *lambdas])], columns)
@@ -103,7 +103,7 @@ def _show_columns(title: str, labels: _Column, columns: list[_Column]) -> None:
     """One table in a pipe. On a terminal, as many as its width asks for, each with `labels`."""
     console = Console()
     room = console.width - _width(labels) if console.is_terminal else sys.maxsize
-    print(_printable(title))
+    print(printable(title))
     for group in _groups_that_fit(columns, room):
         shown = [labels, *group]
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, _GAP - 1))
@@ -131,8 +131,3 @@ def _groups_that_fit(columns: list[_Column], room: int) -> Iterator[list[_Column
 
 def _width(column: _Column) -> int:
     return _GAP + max(cell_len(cell.plain) for cell in column)
-
-
-def _printable(text: str) -> str:
-    """A name must not move the cursor or break a row."""
-    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)

@@ -20,3 +20,12 @@ def listed(items: Iterable[object], separator: str = ", ") -> str:
 def of_learner(learner: str) -> str:
     """Nothing for the unnamed learner of a table that has no `learner` column."""
     return f" of {learner}" if learner else ""
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def printable(text: str) -> str:
+    """A name must not move the cursor or break a row."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)

@@ -4,9 +4,13 @@ import contextlib
 import json
 import os
 import secrets
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
+
+_PRIVATE_FILES = f".*.{'[0-9a-f]' * 12}.tmp"
+_ABANDONED_SECONDS = 3600
 
 
 @contextlib.contextmanager
@@ -27,3 +31,11 @@ def publishing(path: Path) -> Iterator[BinaryIO]:
 def publish_json(path: Path, value: Any) -> None:
     with publishing(path) as file:
         file.write(json.dumps(value).encode() + b"\n")
+
+
+def remove_abandoned(folder: Path) -> None:
+    """Delete the private files of processes that were killed while they published."""
+    for path in [*folder.glob(_PRIVATE_FILES), *folder.glob(f"*/{_PRIVATE_FILES}")]:
+        with contextlib.suppress(OSError):  # Its owner may have just renamed it.
+            if time.time() - path.stat().st_mtime > _ABANDONED_SECONDS:
+                path.unlink()

@@ -1,0 +1,48 @@
+"""The main module of a process in a `Pool`."""
+
+import contextlib
+import faulthandler
+import os
+import sys
+import threading
+import time
+from multiprocessing.connection import Connection
+
+from rhosweep.jobs.pool import STOP_SECONDS, Finished
+
+
+def serve(pipe: Connection) -> None:
+    """Run jobs until the parent closes the pipe, which also stops a job at its next message."""
+    with contextlib.suppress(EOFError, ConnectionError):
+        while True:
+            job = pipe.recv()
+            try:
+                with contextlib.closing(job()) as messages:
+                    for message in messages:
+                        pipe.send(message)
+            except OSError as error:
+                pipe.send(Finished(error))
+            else:
+                pipe.send(Finished())
+
+
+def _exit_with_parent(lifeline: int) -> None:
+    """End a job that sends nothing in time. The read returns once the parent is done or dead."""
+    os.read(lifeline, 1)
+    time.sleep(STOP_SECONDS)
+    os._exit(1)
+
+
+def main() -> None:
+    faulthandler.enable()
+    threading.Thread(target=_exit_with_parent, args=[os.dup(0)], daemon=True).start()
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)  # What a learner prints stays out of the tables on standard output.
+    serve(Connection(int(sys.argv[1])))
+    # All is saved, and unloading numba would keep the parent waiting.
+    sys.stdout.flush()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

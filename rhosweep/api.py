@@ -1,0 +1,143 @@
+"""The commands as functions. Each imports what it needs, so that importing this costs nothing."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from rhosweep.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from rhosweep.analysis.report import Report
+    from rhosweep.analysis.rho import RhoTable
+    from rhosweep.jobs.pilot import Estimate
+    from rhosweep.jobs.status import Status
+    from rhosweep.sweep.plan import Plan
+
+PathLike = str | os.PathLike[str]
+Sweep = PathLike | Mapping[str, Any]
+"""A sweep file's path, the name of a built-in one, or a file's content as a dict."""
+
+
+class Preview(NamedTuple):
+    """What `plan` found."""
+
+    plan: Plan
+    tasks: int
+    """How many `run` would make of the whole plan on this machine."""
+    estimate: Estimate | None
+    """None without a pilot, or if all of its trials failed."""
+    problems: list[str]
+    """What went wrong in the pilot."""
+
+
+class Outcome(NamedTuple):
+    """What `run` left in its folder."""
+
+    status: Status
+    report: Report
+
+
+def plan(sweep: Sweep, *, pilot: bool = True, **overrides: Any) -> Preview:
+    """Check a sweep, count its runs and estimate their cost. `overrides` are those of `run`."""
+    from rhosweep.jobs.pilot import run_pilot
+    from rhosweep.jobs.pool import usable_cores
+    from rhosweep.jobs.tasks import local_tasks
+    from rhosweep.sweep.planner import make_plan
+
+    planned = make_plan(sweep, **overrides)
+    tasks = len(local_tasks(planned.blocks(), usable_cores()))
+    return Preview(planned, tasks, *(run_pilot(planned) if pilot else (None, [])))
+
+
+def run(
+    sweep: Sweep,
+    out: PathLike,
+    *,
+    workers: int | None = None,
+    progress: bool = True,
+    **overrides: Any,
+) -> Outcome:
+    """Do the runs that `out` lacks, on `workers` processes (one per core), and then `report`.
+
+    `overrides` are `lambdas`, `seeds`, `instances`, `trees`, `streams`, `target` and `learners`.
+    A run that fails raises nothing here: it is listed in the outcome's `status.failures`.
+    """
+    from rhosweep.jobs.local import run_locally
+    from rhosweep.jobs.pool import worker_count
+    from rhosweep.jobs.status import sweep_status
+    from rhosweep.sweep.manifest import write_manifest
+    from rhosweep.sweep.planner import make_plan
+
+    folder, workers = _path(out), worker_count(workers)
+    planned = make_plan(sweep, **overrides)
+    write_manifest(folder, planned)
+    run_locally(folder, planned, workers, progress)
+    return Outcome(sweep_status(folder, planned), report(folder))
+
+
+def status(folder: PathLike) -> Status:
+    """Count the runs of a sweep's folder by state, and say why any failed."""
+    from rhosweep.jobs.status import sweep_status
+    from rhosweep.sweep.manifest import read_plan
+
+    return sweep_status(_path(folder), read_plan(_path(folder)))
+
+
+def report(folder: PathLike) -> Report:
+    """Write `results.h5` and the tables under `report/` from the runs that have finished."""
+    from rhosweep.analysis.report import report as write_report
+
+    return write_report(_path(folder))
+
+
+def load(folder: PathLike) -> pd.DataFrame:
+    """A row per finished run of a sweep's folder, or of its `results.h5`."""
+    from rhosweep.analysis.reducer import load as load_runs
+
+    return load_runs(_path(folder))
+
+
+def rho(table: PathLike | pd.DataFrame) -> RhoTable:
+    """ρ from a file or DataFrame of `stream`, `lambda`, `accuracy` and `seconds` or `cpu_seconds`.
+
+    `seed` and `learner` are optional.
+    """
+    from rhosweep.analysis.rho import rho_table
+    from rhosweep.analysis.timing_table import rho_of_table
+
+    if isinstance(table, str | os.PathLike):
+        return rho_of_table(_path(table))
+    return rho_table(table, seconds="seconds" if "seconds" in table else "cpu_seconds")
+
+
+def generate(
+    stream: PathLike | Mapping[str, Any],
+    out: PathLike,
+    *,
+    instances: int | str | None = None,
+    seed: int = 1,
+) -> int:
+    """Write what a run with this seed would see, in the format of the suffix. Return the rows.
+
+    `stream` is a name, a data file or a table, as in a sweep's `streams`.
+    """
+    from rhosweep.data_gen.export import write_stream
+    from rhosweep.sweep.planner import lone_stream
+
+    path, lone = _path(out), lone_stream(stream, instances, seed)
+    source = getattr(lone.settings, "path", None)
+    if source and os.path.exists(path) and path.samefile(source):  # noqa: PTH110
+        raise InputError(f"{path} is the stream's own file: choose another to write")
+    return write_stream(lone.settings.open(seed, lone.checked_length()), path)
+
+
+def _path(given: PathLike) -> Path:
+    # An unset shell variable must not stand for the current folder.
+    if not os.fspath(given):
+        raise InputError("a path is empty")
+    return Path(os.path.expanduser(given))  # noqa: PTH111

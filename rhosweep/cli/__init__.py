@@ -1,0 +1,16 @@
+"""The command line. A command parses, calls one function of `rhosweep.api` and prints."""
+
+import sys
+
+from rhosweep.errors import InputError
+
+
+def main() -> None:
+    """Exit with 0 when done, 1 if a run failed or could not be saved, and 2 on bad input."""
+    from rhosweep.cli.commands import app
+
+    try:
+        app(prog_name="rhosweep")
+    except (InputError, OSError) as error:
+        print(f"rhosweep: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,0 +1,151 @@
+"""The commands."""
+
+import json
+import sys
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option, Typer
+
+from rhosweep import __version__, api
+from rhosweep.analysis.wording import counted
+from rhosweep.cli import printing
+from rhosweep.cli.options import Folder, Out, Sweep, examples, with_overrides
+
+_INTERRUPTED = 130
+
+app = Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"rhosweep {__version__}")
+        raise Exit
+
+
+@app.callback(
+    epilog=examples(
+        "run paper --seeds 2 --out results/paper",
+        "run paper --streams elec.arff --out results/elec",
+        "status results/paper",
+    )
+)
+def _before_any_command(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Benchmarks for learning from drifting data streams.
+
+    Exit status: 0 done, 1 some run failed, 2 bad input.
+    """
+
+
+@app.command(epilog=examples("plan paper", "plan sweep.toml --seeds 30 --no-pilot"))
+@with_overrides
+def plan(
+    sweep: Sweep,
+    pilot: Annotated[bool, Option(help="Time a few short runs to estimate the cost.")] = True,
+    **overrides: Any,
+) -> None:
+    """Check a sweep, count its runs and estimate their cost."""
+    preview = api.plan(sweep, pilot=pilot, **overrides)
+    printing.show_preview(preview)
+    raise Exit(1 if preview.problems else 0)
+
+
+@app.command(
+    epilog=examples(
+        "run paper --seeds 2 --out results/paper",
+        "run paper --streams SEA,elec.arff --lambdas 1,3,6 --out results/few",
+        "run sweep.toml --workers 4 --out results/mine",
+    )
+)
+@with_overrides
+def run(
+    sweep: Sweep,
+    out: Out,
+    workers: Annotated[
+        int | None, Option(metavar="N", help="Processes to use.", show_default="one per core")
+    ] = None,
+    **overrides: Any,
+) -> None:
+    """Do a sweep's missing runs on this machine, then report.
+
+    Stop it at any time: the same command goes on from the runs that had finished.
+    """
+    try:
+        outcome = api.run(sweep, out, workers=workers, **overrides)
+    except KeyboardInterrupt:
+        print("Stopped. Finished runs are kept: the same command does the rest.", file=sys.stderr)
+        raise Exit(_INTERRUPTED) from None
+    from rhosweep.analysis.terminal import show_report
+
+    show_report(outcome.report)
+    printing.show_failures(outcome.status, sys.stderr)
+    if outcome.status.failed:
+        printing.point_to_details(out)
+    raise Exit(0 if outcome.status.done == outcome.status.total else 1)
+
+
+@app.command(epilog=examples("status results/paper", "status results/paper --json"))
+def status(
+    folder: Folder,
+    as_json: Annotated[bool, Option("--json", help="Print JSON, with all tracebacks.")] = False,
+) -> None:
+    """Count a sweep's runs by state, and say why any failed."""
+    found = api.status(folder)
+    if as_json:
+        print(json.dumps(found.to_json()))
+    else:
+        printing.show_status(found)
+
+
+@app.command(epilog=examples("report results/paper"))
+def report(folder: Folder) -> None:
+    """Print a sweep's ρ table, and write results.h5 and the CSV tables."""
+    from rhosweep.analysis.terminal import show_report
+
+    show_report(api.report(folder))
+
+
+@app.command(epilog=examples("rho timings.csv", "rho timings.csv --csv > rho.csv"))
+def rho(
+    table: Annotated[str, Argument(metavar="TABLE", help="A CSV file, or other delimited text.")],
+    csv: Annotated[bool, Option("--csv", help="Print stream,lambda,rho as CSV.")] = False,
+) -> None:
+    """Compute ρ from any table of stream, lambda, accuracy and seconds.
+
+    The columns seed and learner are optional.
+    """
+    from rhosweep.analysis import terminal
+
+    found = api.rho(table)
+    if csv:
+        print(terminal.rho_csv(found), end="")
+        terminal.show_notes(found.notes)
+    else:
+        terminal.show_rho(found)
+
+
+@app.command(
+    epilog=examples(
+        "generate SEA --out sea.arff", "generate RBF_f --instances 1e5 --seed 2 --out rbf.parquet"
+    )
+)
+def generate(
+    stream: Annotated[str, Argument(metavar="STREAM", help="A stream's name, or a data file.")],
+    out: Annotated[str, Option(metavar="FILE", help="Ends in .arff, .csv (or .gz) or .parquet.")],
+    instances: Annotated[
+        str | None, Option(metavar="N", help="Rows.", show_default="a million, or the whole file")
+    ] = None,
+    seed: Annotated[int, Option(metavar="N", help="Decides the instances.")] = 1,
+) -> None:
+    """Write a stream as ARFF, CSV or Parquet."""
+    rows = api.generate(stream, out, instances=instances, seed=seed)
+    print(f"Wrote {counted(rows, 'instance')} to {out}", file=sys.stderr)

@@ -1,0 +1,94 @@
+"""Options that change a sweep without editing its file."""
+
+import os
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from pydantic import Field, StrictInt, field_validator
+
+from rhosweep.errors import InputError
+from rhosweep.settings import Settings
+from rhosweep.sweep.plan import MOST_RUNS
+from rhosweep.sweep.sweep_file import Instances, seed_list
+
+
+class Overrides(Settings):
+    """Each takes a Python value, or the text of the command line's option of that name."""
+
+    lambdas: list[float] | None = Field(default=None, min_length=1)
+    seeds: Any = None
+    instances: Instances | None = None
+    trees: StrictInt | None = None
+    streams: list[Any] | None = Field(default=None, min_length=1)
+    target: StrictInt | str | None = None
+    learners: list[str] | None = Field(default=None, min_length=1)
+
+    @field_validator("lambdas", mode="before")
+    @classmethod
+    def _read_lambdas(cls, given: Any) -> Any:
+        if isinstance(given, str):
+            return _numbers(given)
+        if isinstance(given, range):
+            _refuse_long_list(len(given))
+        return [given] if isinstance(given, int | float) else given
+
+    @field_validator("seeds")
+    @classmethod
+    def _read_seeds(cls, given: Any) -> Any:
+        if isinstance(given, str):
+            given = int(given) if re.fullmatch(r"\s*-?\d{1,18}\s*", given) else _numbers(given)
+        return None if given is None else seed_list(given)
+
+    @field_validator("instances", mode="before")
+    @classmethod
+    def _read_instances(cls, given: Any) -> Any:
+        return whole_number(given)
+
+    @field_validator("streams", "learners", mode="before")
+    @classmethod
+    def _read_names(cls, given: Any) -> Any:
+        if isinstance(given, str | os.PathLike | dict):
+            given = [given]
+        return [n for one in given for n in _names(one)] if isinstance(given, Iterable) else given
+
+
+def whole_number(given: Any) -> Any:
+    """`1000000`, `1_000_000`, `1,000,000` or `1e6` as an int. Anything else is left as it is."""
+    if isinstance(given, str) and re.fullmatch(r"\d{1,3}(,\d{3})+", given):
+        given = given.replace(",", "")
+    try:
+        number = float(given) if isinstance(given, str | float) else None
+    except ValueError:
+        return given
+    return int(number) if number is not None and number.is_integer() else given
+
+
+def _names(given: Any) -> list[Any]:
+    # The name of a file may have a comma in it.
+    if isinstance(given, str) and not os.path.isfile(given):  # noqa: PTH113
+        return [name.strip() for name in given.split(",") if name.strip()]
+    return [os.fspath(given) if isinstance(given, os.PathLike) else given]
+
+
+def _numbers(text: str) -> list[int | float]:
+    """`1-3,4.5` as [1, 2, 3, 4.5]."""
+    numbers: list[int | float] = []
+    for item in filter(None, map(str.strip, text.split(","))):
+        if ends := re.fullmatch(r"(\d+)\s*(?:-|–|\.\.)\s*(\d+)", item):
+            first, last = map(int, ends.groups())
+            if first > last:
+                raise InputError(f"the range {item} runs backwards")
+            _refuse_long_list(len(numbers) + last - first + 1)
+            numbers += range(first, last + 1)
+        else:
+            try:
+                numbers.append(whole_number(float(item)))
+            except ValueError:
+                raise InputError(f"should be like 1-10 or 1,3,6, not {text!r}") from None
+    return numbers
+
+
+def _refuse_long_list(values: int) -> None:
+    if values > MOST_RUNS:
+        raise InputError(f"{values:,} values are too many: a sweep has at most {MOST_RUNS:,} runs")

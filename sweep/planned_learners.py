@@ -1,0 +1,87 @@
+"""From the `[[learners]]` tables of a sweep to the learners of its plan."""
+
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+from rhosweep.errors import InputError
+from rhosweep.learners.registry import parse_learner, settings_class
+from rhosweep.sweep.axes import grid, is_axis
+from rhosweep.sweep.identity import settings_fingerprint
+from rhosweep.sweep.overrides import Overrides
+from rhosweep.sweep.plan import PlannedLearner, Variant
+from rhosweep.sweep.sweep_file import SweepFile
+
+Table = dict[str, Any]
+
+
+def learner_tables(sweep: SweepFile, overrides: Overrides) -> list[Table]:
+    """The tables to expand, with overrides applied, each with a `kind` and a `name`."""
+    tables = [_named(table) for table in sweep.learners]
+    if overrides.learners:
+        tables = [table for wanted in overrides.learners for table in _selected(wanted, tables)]
+    for key, value in (("lambda", overrides.lambdas), ("trees", overrides.trees)):
+        if value is not None:
+            if not any(_takes(table, key) for table in tables):
+                raise InputError(f"no learner of this sweep has the parameter {key!r}")
+            tables = [{**table, key: value} if _takes(table, key) else table for table in tables]
+    return tables
+
+
+def expanded(table: Table) -> Iterator[PlannedLearner]:
+    """A learner for each point on the table's axes other than λ."""
+    others = {key: value for key, value in table.items() if key not in ("name", "lambda")}
+    try:
+        lambdas = [{"lambda": value} for value in _lambda_axis(table)] or [{}]
+        for parameters, place in grid(others):
+            variants = [_variant(parameters | one) for one in lambdas]
+            variants.sort(key=lambda variant: variant.lambda_value or 0)
+            for one, following in itertools.pairwise(variants):
+                if one.lambda_value == following.lambda_value:
+                    raise InputError(f"lambda: {one.lambda_value} is listed twice")
+            yield PlannedLearner(table["name"], place, tuple(variants))
+    except InputError as error:
+        raise InputError(f"learner {table['name']!r}: {error}") from None
+
+
+def _lambda_axis(table: Table) -> list[Any]:
+    return [value for value, _ in grid(table["lambda"], "lambda")] if "lambda" in table else []
+
+
+def _variant(parameters: Table) -> Variant:
+    settings = parse_learner(parameters)
+    resolved = settings.model_dump(mode="json", by_alias=True)
+    lambda_value = None if resolved.get("lambda") is None else float(resolved["lambda"])
+    return Variant(lambda_value, resolved, settings_fingerprint(settings))
+
+
+def _named(table: Table) -> Table:
+    kind = table.get("kind", "arf")
+    if not isinstance(kind, str):
+        advice = ": write one [[learners]] table for each kind" if is_axis(kind) else ""
+        raise InputError(f"a learner's kind is one name, not {kind!r}{advice}")
+    name = table.get("name", kind.rpartition(":")[2])
+    if not (isinstance(name, str) and name.strip() and name.isprintable()):
+        raise InputError(f"a learner's name must be one line of text, not {name!r}")
+    if table.keys() >= {"lambda", "lambda_value"}:
+        raise InputError(f"learner {name!r}: lambda and lambda_value are the same parameter")
+    for key in table.keys() & SweepFile.model_fields.keys():
+        if not _takes({"kind": kind}, key):
+            raise InputError(f"learner {name!r}: {key!r} belongs above the first [[learners]]")
+    keyed = {"lambda" if key == "lambda_value" else key: value for key, value in table.items()}
+    return {**keyed, "kind": kind, "name": name}
+
+
+def _selected(wanted: str, tables: list[Table]) -> list[Table]:
+    """The sweep's tables of this name or kind; else that kind, on the sweep's λ and trees."""
+    for key in ("name", "kind"):
+        if found := [table for table in tables if table[key].casefold() == wanted.casefold()]:
+            return found
+    new = _named({"kind": wanted})
+    shared = [key for key in ("lambda", "trees") if _takes(new, key)]
+    return [new | {key: t[key] for t in reversed(tables) for key in shared if key in t}]
+
+
+def _takes(table: Table, key: str) -> bool:
+    fields = settings_class(table["kind"]).model_fields
+    return any(key == (field.alias or name) for name, field in fields.items())

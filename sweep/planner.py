@@ -1,0 +1,99 @@
+"""From a sweep and its overrides to a plan. All bad input is refused here, before any work."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from rhosweep.data_gen.registry import parse_stream
+from rhosweep.data_gen.stream import StreamSettings
+from rhosweep.errors import InputError
+from rhosweep.sweep.axes import grid_size
+from rhosweep.sweep.identity import find_modules_in, settings_fingerprint
+from rhosweep.sweep.overrides import Overrides
+from rhosweep.sweep.plan import MOST_RUNS, Plan, PlannedStream
+from rhosweep.sweep.planned_learners import expanded, learner_tables
+from rhosweep.sweep.sweep_file import DEFAULT_INSTANCES, SweepFile, read_sweep, seed_list
+
+
+class NamedStream(NamedTuple):
+    name: str
+    settings: StreamSettings
+    instances: int | None
+    """None reads a file whole."""
+
+    def with_target(self, target: int | str | None) -> "NamedStream":
+        if target is None or self.settings.kind != "file":
+            return self
+        retargeted = self.settings.parse({**self.settings.model_dump(), "target": target})
+        return self._replace(settings=retargeted)
+
+    def checked_length(self) -> int:
+        """How many instances it will give. A file is read through, and refused if faulty."""
+        length = self.settings.check()
+        if length == 0:
+            raise InputError(f"stream {self.name!r} has no instances")
+        if length is None:
+            return self.instances or DEFAULT_INSTANCES
+        return min(length, self.instances or length)
+
+
+def make_plan(source: str | os.PathLike[str] | Mapping[str, Any], **options: Any) -> Plan:
+    """Resolve a sweep. `options` are the fields of `Overrides`."""
+    overrides = Overrides.parse(options)
+    sweep, folder = read_sweep(source)
+    find_modules_in(str(folder))
+    seeds = overrides.seeds or seed_list(sweep.seeds)
+    tables = learner_tables(sweep, overrides)
+    streams = _streams(sweep, overrides, folder)
+    runs = sum(map(grid_size, tables)) * len(streams) * len(seeds)
+    if runs > MOST_RUNS:
+        raise InputError(f"this sweep has {runs:,} runs, and the limit is {MOST_RUNS:,}: split it")
+
+    learners = tuple(learner for table in tables for learner in expanded(table))
+    _refuse_repeats("learner", (learner.label for learner in learners))
+    _refuse_repeats("stream", (stream.name for stream in streams))
+    return Plan(learners, tuple(map(_planned, streams)), tuple(seeds), str(folder))
+
+
+def lone_stream(entry: Any, instances: int | str | None, seed: int) -> NamedStream:
+    """One item of `streams` outside any sweep, checked as a sweep's would be."""
+    overrides = Overrides.parse({"instances": instances, "seeds": [seed]})
+    find_modules_in(str(Path.cwd()))
+    entry = os.fspath(entry) if isinstance(entry, os.PathLike) else entry
+    return NamedStream(*parse_stream(entry, Path.cwd()), overrides.instances)
+
+
+def _streams(sweep: SweepFile, overrides: Overrides, folder: Path) -> list[NamedStream]:
+    instances = overrides.instances or sweep.instances
+    streams = [NamedStream(*parse_stream(entry, folder), instances) for entry in sweep.streams]
+    if overrides.streams:
+        own = {stream.name.casefold(): stream for stream in streams}
+        streams = []
+        for entry in overrides.streams:
+            if isinstance(entry, str) and entry.casefold() in own:
+                streams.append(own[entry.casefold()])
+            else:
+                name, settings = parse_stream(entry, Path.cwd())
+                length = overrides.instances if settings.kind == "file" else instances
+                streams.append(NamedStream(name, settings, length))
+    if not streams:
+        raise InputError('this sweep has no streams: add, say, streams = ["SEA"]')
+    if overrides.target is not None and all(s.settings.kind != "file" for s in streams):
+        raise InputError("a target is a column of a data file, and no stream here is a file")
+    return [stream.with_target(overrides.target) for stream in streams]
+
+
+def _planned(stream: NamedStream) -> PlannedStream:
+    instances = stream.checked_length()
+    parameters = stream.settings.model_dump(mode="json")
+    return PlannedStream(stream.name, parameters, instances, settings_fingerprint(stream.settings))
+
+
+def _refuse_repeats(what: str, names: Iterable[str]) -> None:
+    ((name, count),) = Counter(names).most_common(1)
+    if count > 1:
+        raise InputError(
+            f"{count} {what}s are called {name!r}: list it once, or give each its own name = …"
+        )

@@ -1,0 +1,93 @@
+"""The sweep file, as written: its keys are checked here, its streams and learners later."""
+
+import os
+import tomllib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field, StrictInt, field_validator
+
+from rhosweep.data_gen.stream import MOST_INSTANCES
+from rhosweep.errors import InputError, unknown
+from rhosweep.settings import Settings
+
+BUILT_IN = {"paper": Path(__file__).with_name("paper.toml")}
+DEFAULT_INSTANCES = 1_000_000
+"""The length of an endless stream where none is given."""
+MOST_SEED = 2**31 - 1
+_MOST_BYTES = 16 * 2**20
+
+Instances = Annotated[StrictInt, Field(ge=1, le=MOST_INSTANCES)]
+Seed = Annotated[StrictInt, Field(ge=0, le=MOST_SEED)]
+
+
+class SweepFile(Settings):
+    """`docs/sweeps.md` explains each key."""
+
+    instances: Instances | None = None
+    seeds: Any = 1
+    streams: list[Any] = Field(default=[])
+    learners: list[dict[str, Any]] = Field(
+        default=[{"kind": "arf", "lambda": list(range(1, 11))}], min_length=1
+    )
+    slurm: dict[str, Any] = Field(default={})
+    """For the Slurm back ends alone, so that one file serves a laptop and a cluster."""
+
+    @field_validator("instances", mode="before")
+    @classmethod
+    def _allow_exponent(cls, given: Any) -> Any:
+        return int(given) if isinstance(given, float) and given.is_integer() else given
+
+    @field_validator("learners", mode="before")
+    @classmethod
+    def _allow_kinds_and_one_table(cls, given: Any) -> Any:
+        listed = given if isinstance(given, list | tuple) else [given]
+        return [{"kind": one} if isinstance(one, str) else one for one in listed]
+
+    @field_validator("seeds")
+    @classmethod
+    def _check_seeds(cls, given: Any) -> Any:
+        seed_list(given)
+        return given
+
+
+def seed_list(given: Any) -> Sequence[int]:
+    """The seeds that a count, or a list, stands for."""
+    if type(given) is int and 1 <= given <= MOST_SEED:
+        return range(1, given + 1)
+    if not (isinstance(given, list | tuple | range) and given):
+        raise InputError(f"should be a count from 1 to {MOST_SEED}, or a list, not {given!r}")
+    for seed in (given[0], given[-1]) if isinstance(given, range) else given:
+        if type(seed) is not int or not 0 <= seed <= MOST_SEED:
+            raise InputError(f"a seed is a whole number from 0 to {MOST_SEED}, not {seed!r}")
+    if not isinstance(given, range) and len(set(given)) < len(given):
+        raise InputError("a seed is listed twice")
+    return given
+
+
+def read_sweep(source: str | os.PathLike[str] | Mapping[str, Any]) -> tuple[SweepFile, Path]:
+    """A sweep by path, built-in name or content, and the folder that its paths start from."""
+    if isinstance(source, Mapping):
+        return SweepFile.parse(source), Path.cwd()
+    name = os.fspath(source)
+    # A folder named `paper`, say of results, does not hide the built-in sweep.
+    built_in = None if os.path.isfile(name) else BUILT_IN.get(name.casefold())  # noqa: PTH113
+    path = built_in or Path(name)
+    try:
+        with path.open("rb") as file:
+            content = file.read(_MOST_BYTES + 1)
+        if len(content) > _MOST_BYTES:
+            raise InputError(f"a sweep file may have at most {_MOST_BYTES // 2**20} MiB")
+        sweep = SweepFile.parse(tomllib.loads(content.decode("utf-8-sig")))
+    except OSError as error:
+        if isinstance(error, FileNotFoundError) and not path.suffix and path.name == name:
+            raise unknown("sweep", name, [*BUILT_IN, *map(str, Path().glob("*.toml"))]) from None
+        raise InputError(f"cannot read the sweep file {name}: {error.strerror}") from None
+    except (tomllib.TOMLDecodeError, UnicodeError) as error:
+        cause = "not UTF-8 text" if isinstance(error, UnicodeError) else f"not TOML: {error}"
+        hint = "" if path.suffix == ".toml" else f". For a data file: paper --streams {name}"
+        raise InputError(f"{name} is {cause}{hint}") from None
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+    return sweep, Path.cwd() if built_in else path.absolute().parent
