@@ -24,11 +24,12 @@ _ARFF_ESCAPES = str.maketrans({"\\": r"\\", "'": r"\'", "\n": r"\n", "\r": r"\r"
 _GZIP_LEVEL = 1
 
 
-def write_stream(stream: Stream, path: Path) -> int:
+def write_stream(stream: Stream, path: str | Path) -> int:
     """Write what is left of `stream` in the format of the suffix, and return how many rows.
 
     `path` is replaced only once the new file is whole.
     """
+    path = Path(path)
     name = path.name.lower()
     suffix = next((suffix for suffix in _WRITERS if name.endswith(suffix)), None)
     if suffix is None:
@@ -90,7 +91,8 @@ def _write_lines(stream: Stream, file: IO[bytes], quote: Quote, missing: str) ->
         cells = [array.cast(text).fill_null(missing) for array in arrays]
         cells[-1] = pc.binary_join_element_wise(cells[-1], nothing, newline)
         lines = pc.binary_join_element_wise(*cells, comma)
-        file.write(lines.buffers()[2][: lines.total_values_length])
+        whole = pa.ListArray.from_arrays([0, len(lines)], lines)
+        file.write(pc.binary_join(whole, nothing)[0].as_buffer())
         rows += len(lines)
     return rows
 
@@ -123,7 +125,8 @@ def _arff_text(text: str) -> str:
 
 def _csv_text(text: str) -> str:
     # A spreadsheet would run this as a formula. Signed numbers and lone signs are harmless.
-    if re.match(r"\s*[=+@-].", text, re.DOTALL) and not re.fullmatch(r"[+-]\d*\.?\d+", text):
+    # Text that already has the apostrophe gets another, so that two levels never become one.
+    if re.match(r"'*\s*[=+@-].", text, re.DOTALL) and not re.fullmatch(r"[+-]\d*\.?\d+", text):
         text = f"'{text}"
     if re.fullmatch(r"[\w.+-]+", text):
         return text

@@ -1,7 +1,9 @@
 """The streams that a sweep file or the command line can name."""
 
+import inspect
 import os
 import pkgutil
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -34,11 +36,13 @@ def settings_class(kind: str) -> type[StreamSettings]:
         raise InputError(
             f"{kind!r} is not a subclass of {StreamSettings.__module__}.StreamSettings"
         )
+    if inspect.isabstract(found):
+        raise InputError(f"{kind!r} must define {' and '.join(sorted(found.__abstractmethods__))}")
     return found
 
 
 def parse_stream(entry: str | Mapping[str, Any], folder: Path) -> tuple[str, StreamSettings]:
-    """The name and settings of one item of `streams`: a published name, a path or a table.
+    """The name and settings of one item of `streams`: a name, a path, a class or a table.
 
     Paths are relative to `folder`. The dump of the settings is itself a valid entry anywhere.
 
@@ -73,6 +77,8 @@ def _table_for(text: str, folder: Path) -> dict[str, Any]:
     # Unlike Path.exists, this does not raise on a name that is too long.
     if text and os.path.exists(path):  # noqa: PTH110
         return {"path": text}
+    if re.fullmatch(r"[\w.]+:\w+", text):
+        return {"kind": text}
     if (path.suffix and text) or "/" in text:
         raise InputError(f"no such file: {path}")
     raise unknown("stream", text, PUBLISHED)

@@ -67,12 +67,16 @@ def _draw_steps(settings: RbfSettings) -> Reals:
 @kernel
 def _move(coordinates: Reals, steps: Reals) -> None:
     """Take one step, bouncing off the walls of the unit cube."""
+    outside = 0
     for index in range(len(steps)):
-        free = coordinates[index] + steps[index]
-        inside = free if free > 0 else 0.0
-        inside = inside if inside < 1 else 1.0
-        coordinates[index] = inside
-        steps[index] = steps[index] if inside == free else -steps[index]
+        coordinates[index] += steps[index]
+        outside += (coordinates[index] < 0) | (coordinates[index] > 1)
+    if not outside:  # Bounces are rare, and kept out of the vector loop above.
+        return
+    for index in range(len(steps)):
+        if not 0 <= coordinates[index] <= 1:
+            coordinates[index] = coordinates[index] > 1
+            steps[index] = -steps[index]
 
 
 @inlined
