@@ -149,6 +149,7 @@ def test_a_fault_in_the_last_of_many_rows_is_found(save):
         ("x,class\n1,p\n", ", line 1: not ARFF"),
         ("My data\n" + CLEAN, ", line 1: not ARFF"),
         (declare("x"), ", line 2: @attribute needs a name and a type"),
+        (declare("} {a,b}"), ", line 2: @attribute needs a name and a type"),
         (declare("my x numeric"), ", line 2: attribute 'my' has the unknown type 'x'"),
         (declare("x {a,\nb}"), ", line 2: the values of attribute 'x' need a closing }"),
         (declare("x {}"), ", line 2: attribute 'x' declares no values"),

@@ -63,7 +63,7 @@ def _declared_columns(path: Path, block: Lines) -> Iterator[Column]:
 
 def _column(words: list[str], kinds: bytes) -> Column:
     """One declaration. What follows the type, such as a range or a weight, is ignored."""
-    if len(words) < 2 or kinds[0] == OPEN:
+    if len(words) < 2 or kinds[0] in (OPEN, CLOSE):
         raise ValueError("@attribute needs a name and a type on the same line")
     name, type_name = words[:2]
     attribute = f"attribute {quoted(name)}"
