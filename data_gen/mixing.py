@@ -83,7 +83,7 @@ def mixture(concepts: Sequence[Fill], stages: Stages) -> Fill:
     def fill(features: Features, labels: Labels) -> None:
         sources = stages.take(len(labels)) % len(concepts)
         counts = np.bincount(sources)
-        for source in np.flatnonzero(counts):
+        for source in np.flatnonzero(counts).tolist():
             if counts[source] == len(labels):
                 concepts[source](features, labels)
             else:
