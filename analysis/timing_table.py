@@ -1,6 +1,7 @@
 """ρ from anyone's table of accuracies and times."""
 
 import math
+import unicodedata
 from pathlib import Path
 
 import pandas as pd
@@ -49,7 +50,7 @@ def _read_text(path: Path) -> str:
         length += len(lines.text)
         if length > MOST_CHARACTERS:
             raise InputError(f"{path}: longer than the limit of {MOST_CHARACTERS:,} characters")
-    return "".join(blocks)
+    return unicodedata.normalize("NFC", "".join(blocks))
 
 
 def _parse_runs(text: str) -> pd.DataFrame:

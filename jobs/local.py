@@ -78,8 +78,9 @@ def _supervise(
             match message:
                 case Working(run_ids, position):
                     task.current = message
-                    instances += position - task.positions.get(run_ids[0], 0)
-                    task.positions[run_ids[0]] = position
+                    if run_ids[0] not in task.saved:
+                        instances += position - task.positions.get(run_ids[0], 0)
+                        task.positions[run_ids[0]] = position
                 case Saved(run_ids):
                     settled = run_ids
                 case Died(cause):

@@ -13,7 +13,7 @@ import numpy as np
 from rhosweep import __version__
 from rhosweep.jobs.prequential import Prequential
 from rhosweep.jobs.replay import Replay
-from rhosweep.learners.learner import EVENT
+from rhosweep.learners.learner import EVENT, EventKind
 from rhosweep.machine import cpu_model
 from rhosweep.sweep.attempt import RunResult
 from rhosweep.sweep.plan import Block, Variant
@@ -45,6 +45,7 @@ def block_columns(block: Block, replay: Replay) -> dict[str, str]:
 def run_result(
     block: Block, variant: Variant, run: Prequential, provenance: dict[str, str]
 ) -> RunResult:
+    events = np.array(run.learner.events(), EVENT)
     row = {
         "id": block.run_id(variant),
         **block.names(variant),
@@ -52,6 +53,8 @@ def run_result(
         **run.scorer.scores(),
         "cpu_seconds": run.cpu_seconds,
         "wall_seconds": run.wall_seconds,
+        "warnings": np.count_nonzero(events["kind"] == EventKind.WARNING),
+        "replacements": np.count_nonzero(events["kind"] == EventKind.REPLACEMENT),
         "finished": time.time(),
         "parameters": _compact(variant.parameters),
         **provenance,
@@ -62,7 +65,6 @@ def run_result(
         name: curve if name == "instances" else curve.astype(np.float32)
         for name, curve in run.scorer.curves().items()
     }
-    events = np.array(run.learner.events(), EVENT)
     return RunResult(row, as_records(curves), events, run.scorer.correct_bits())
 
 

@@ -57,9 +57,10 @@ def _variant(parameters: Table) -> Variant:
 
 def _named(table: Table) -> Table:
     kind = table.get("kind", "arf")
-    if not isinstance(kind, str):
+    if not (isinstance(kind, str) and kind):
         advice = ": write one [[learners]] table for each kind" if is_axis(kind) else ""
         raise InputError(f"a learner's kind is one name, not {kind!r}{advice}")
+    kind = kind if ":" in kind else kind.casefold()
     name = table.get("name", kind.rpartition(":")[2])
     if not (isinstance(name, str) and name.strip() and name.isprintable()):
         raise InputError(f"a learner's name must be one line of text, not {name!r}")

@@ -35,8 +35,8 @@ class Runs:
     - `id`, `learner` (its label), `stream`, `lambda` (NaN without one), `seed`, `instances`;
     - in percent: `accuracy`, `kappa`, `kappa_temporal`, `balanced_accuracy`, `precision`,
       `recall`, `f1`, `last_accuracy`;
-    - `cpu_seconds`, `wall_seconds`, and the learner's counters (`model_bytes`, `work`, …), which
-      are NaN for a learner that lacks them;
+    - `cpu_seconds`, `wall_seconds`, `warnings`, `replacements`, and the learner's counters
+      (`model_bytes`, `work`, …), which are NaN for a learner that lacks them;
     - `attempt`, `host`, `cpu_model`, `engine`, `finished` (Unix time);
     - JSON texts: `parameters`, `stream_parameters`, `schema`, `drifts`, `versions`.
 

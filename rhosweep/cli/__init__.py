@@ -1,5 +1,6 @@
 """The command line. A command parses, calls one function of `rhosweep.api` and prints."""
 
+import io
 import sys
 
 from rhosweep.errors import InputError
@@ -9,6 +10,9 @@ def main() -> None:
     """Exit with 0 when done, 1 if a run failed or could not be saved, and 2 on bad input."""
     from rhosweep.cli.commands import app
 
+    # A batch job's locale may have no λ.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="rhosweep")
     except (InputError, OSError) as error:

@@ -118,7 +118,7 @@ class Guess(Learner):
         return predictions
 
     def events(self):
-        return np.array([(7, 0, 3), (9, 1, 3)], EVENT)
+        return np.array([(5, 0, 1), (7, 0, 3), (9, 1, 3)], EVENT)
 
     def counters(self):
         threads = max((pool["num_threads"] for pool in threadpool_info()), default=1)
