@@ -145,7 +145,7 @@ def _run_batch(rules: View, chunk: View, member: View, number: int, start: int, 
             bayes_class = _bayes_class(rules, background, leaf, instance, scores, lanes)
             learn(background, index, instance, label, weight, bayes_class)
 
-        error = np.int64(predicted != label)
+        error = int(predicted != label)
         if rules.drift_detection and _watch(rules, chunk, member, number, position, error):
             return position + 1
         if tree.overfull | background.overfull:
@@ -161,7 +161,7 @@ def run_members(
     classes, count, events = rules_at(rules).classes, chunk_at(chunk).count, 0
     zero_bytes(workspace_at(workspace).votes, 4 * classes * count)
     for number in range(first, end):
-        member, position = member_at(members + number * MEMBER_BYTES), np.int64(0)
+        member, position = member_at(members + number * MEMBER_BYTES), 0
         member.event_count = 0
         while position < count:
             for which in range(2):

@@ -117,7 +117,7 @@ def _split_by_level(tree: View, index: int, observer: View) -> None:
     node.feature, node.child = observer.feature, tree.node_count
     for slot in range(table.slots):
         counts, level = table_row(tree, table, classes, slot), key_in(tree, table, classes, slot)
-        seen = sum_of(counts, classes) > 0
+        seen = bool(sum_of(counts, classes) > 0)
         highest = max(highest, level * seen)
         if dense or seen:
             child = add_leaf(tree, leaf.depth + 1)

@@ -119,7 +119,7 @@ def _multiway_impurity(tree: View, table: View, total: float, least: float) -> f
         for lane in range(count):
             weight = sum_of(table_row(tree, table, classes, first + lane), classes)
             floats_at(branch_weights)[lane] = weight
-            branches += weight > least
+            branches += int(weight > least)
         mass += _x_log_x(load_classes(branch_weights, 0, lanes < count))
     if branches < 2:
         return math.inf

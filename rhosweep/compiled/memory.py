@@ -62,14 +62,15 @@ ints_at = _viewer(types.CPointer(types.int32))
 longs_at = _viewer(types.CPointer(types.int64))
 
 
-@intrinsic
-def address_of(typing: Any, view: Any) -> Any:
-    """Where a record or a pointer is."""
-
+def _address_of(typing: Any, view: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.ptrtoint(values[0], ir.IntType(64))
 
     return types.int64(view), emit
+
+
+address_of: Any = intrinsic(_address_of)
+"""Where a record or a pointer is."""
 
 
 @primitive(types.void, types.int64)
@@ -88,8 +89,8 @@ def zero_bytes(context: Any, builder: Any, address: Any, size: Any) -> None:
 
 @primitive(types.void, types.int64, types.int64, types.int64)
 def copy_bytes(context: Any, builder: Any, target: Any, source: Any, size: Any) -> None:
-    pointers = [builder.inttoptr(address, _BYTES) for address in (target, source)]
-    cgutils.raw_memcpy(builder, *pointers, size, 1)
+    target, source = (builder.inttoptr(address, _BYTES) for address in (target, source))
+    cgutils.raw_memcpy(builder, target, source, size, 1)
 
 
 def _allocator_call(name: str, result: Any, *parameters: Any) -> Any:
