@@ -45,7 +45,9 @@ def rho_of_table(path: Path | str) -> RhoTable:
 
 def _read_text(path: Path) -> str:
     blocks, length = [], 0
-    for lines in read_lines(path, detect_encoding(path)):
+    # A few names are too little text to tell one code page from another.
+    encoding = detect_encoding(path)
+    for lines in read_lines(path, encoding if encoding.lower().startswith("utf") else "cp1252"):
         blocks.append(lines.text)
         length += len(lines.text)
         if length > MOST_CHARACTERS:

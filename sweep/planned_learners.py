@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from rhosweep.errors import InputError
-from rhosweep.learners.registry import parse_learner, settings_class
+from rhosweep.learners.learner import LearnerSettings
+from rhosweep.learners.registry import settings_class
 from rhosweep.sweep.axes import grid, is_axis
 from rhosweep.sweep.identity import settings_fingerprint
 from rhosweep.sweep.overrides import Overrides
@@ -32,9 +33,10 @@ def expanded(table: Table) -> Iterator[PlannedLearner]:
     """A learner for each point on the table's axes other than λ."""
     others = {key: value for key, value in table.items() if key not in ("name", "lambda")}
     try:
+        kind = settings_class(table["kind"])
         lambdas = [{"lambda": value} for value in _lambda_axis(table)] or [{}]
         for parameters, place in grid(others):
-            variants = [_variant(parameters | one) for one in lambdas]
+            variants = [_variant(kind.parse(parameters | one)) for one in lambdas]
             variants.sort(key=lambda variant: variant.lambda_value or 0)
             for one, following in itertools.pairwise(variants):
                 if one.lambda_value == following.lambda_value:
@@ -48,8 +50,7 @@ def _lambda_axis(table: Table) -> list[Any]:
     return [value for value, _ in grid(table["lambda"], "lambda")] if "lambda" in table else []
 
 
-def _variant(parameters: Table) -> Variant:
-    settings = parse_learner(parameters)
+def _variant(settings: LearnerSettings) -> Variant:
     resolved = settings.model_dump(mode="json", by_alias=True)
     lambda_value = None if resolved.get("lambda") is None else float(resolved["lambda"])
     return Variant(lambda_value, resolved, settings_fingerprint(settings))

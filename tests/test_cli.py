@@ -137,12 +137,12 @@ def test_a_locale_without_lambda_still_gets_its_table(cli, monkeypatch):
 
 
 def test_generate_never_writes_over_its_source(cli):
-    cli("generate SEA --instances 10 --out s.arff")
+    cli("generate SEA --instances 100 --out s.arff")
     before = Path("s.arff").read_bytes()
     assert cli("generate s.arff --instances 5 --out ./s.arff")[0] == 2
     assert Path("s.arff").read_bytes() == before
     assert cli("generate s.arff --out s.csv")[0] == 0
-    assert len(rows_of("s.csv")) == 10
+    assert len(rows_of("s.csv")) == 100
 
 
 @pytest.mark.parametrize(
