@@ -7,8 +7,32 @@ Each command of the command line is one function here:
 >>> outcome.report.rho.best("arf"), rhosweep.load("results")  # doctest: +SKIP
 """
 
+from typing import TYPE_CHECKING, Any
+
 from rhosweep.api import generate, load, plan, report, rho, run, status
 from rhosweep.errors import InputError
 
+if TYPE_CHECKING:
+    from rhosweep.learners.adaptive_random_forest import AdaptiveRandomForest
+
 __version__ = "0.1.0"
-__all__ = ["InputError", "generate", "load", "plan", "report", "rho", "run", "status"]
+__all__ = [
+    "AdaptiveRandomForest",
+    "InputError",
+    "generate",
+    "load",
+    "plan",
+    "report",
+    "rho",
+    "run",
+    "status",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # It imports river, which would slow down every command.
+    if name == "AdaptiveRandomForest":
+        from rhosweep.learners.adaptive_random_forest import AdaptiveRandomForest
+
+        return AdaptiveRandomForest
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
