@@ -5,7 +5,7 @@ import math
 from numba import types
 
 from rhosweep.compiled.jit import entry_point, inlined
-from rhosweep.compiled.memory import doubles_at, ints_at, longs_at
+from rhosweep.compiled.memory import doubles_at, ints_at, longs_at, zero_bytes
 from rhosweep.learners.forest.layout import (
     BATCH,
     HASHED,
@@ -35,6 +35,7 @@ def _admit_numbers(rules: View, chunk: View, feature: int, start: int, stop: int
         value = values[place]
         if not abs(value) < math.inf:
             longs_at(chunk.instances)[place], complete = MISSING, False
+            ints_at(chunk.gaps)[row] = True
             continue
         if scale == 0 and value != 0:
             ordinary = 1 / _ORDINARY < abs(value) < _ORDINARY
@@ -60,7 +61,7 @@ def _admit_codes(rules: View, chunk: View, feature: int, start: int, stop: int) 
         place = row * rules.features + feature
         value = given[place]
         if math.isnan(value):
-            admitted[place] = MISSING
+            admitted[place], ints_at(chunk.gaps)[row] = MISSING, True
         elif 0 <= value < levels and value == int(value):
             admitted[place] = int(value)
         else:
@@ -79,6 +80,7 @@ def admit(
     """Get a chunk ready for the trees. Return ALL_ADMITTED or the place of a bad code."""
     rules, chunk = rules_at(rules_address), chunk_at(chunk_address)
     chunk.count, chunk.position, chunk.learning = count, position, learning
+    zero_bytes(chunk.gaps, 4 * count)
     for start in range(0, chunk.count, BATCH):
         stop = min(start + BATCH, chunk.count)
         for feature in range(rules.features):

@@ -7,21 +7,18 @@ inputs, and so they join it 32 at a time.
 
 import math
 
-import numpy as np
-
 from rhosweep.compiled.jit import inlined, kernel
-from rhosweep.compiled.lanes import first_lane, load_ints, magnitude, to_floats
-from rhosweep.compiled.memory import address_of, ints_at, zero_bytes
+from rhosweep.compiled.lanes import any_lane, load_ints, magnitude, to_floats
+from rhosweep.compiled.memory import address_of, count_bits, ints_at, zero_bytes
 from rhosweep.learners.forest.layout import (
     BUCKET_SLOTS,
     CLOCK,
     DETECTOR_BYTES,
-    ENDS,
-    HELD,
-    QUEUE,
     Address,
     View,
-    eight_lanes,
+    ends_of,
+    held_of,
+    wide_lanes,
 )
 
 _MOST_BUCKETS = 5
@@ -34,41 +31,34 @@ def renew(detector: View) -> None:
 
 
 @inlined
-def error_rose(detector: View, error: int, delta: float) -> bool:
-    """Add one input. True if the window shrank and its mean error went up."""
-    detector.errors += error
-    ints_at(address_of(detector) + QUEUE)[BUCKET_SLOTS + detector.waiting] = detector.errors
-    detector.waiting += 1
-    return detector.waiting == CLOCK and _examine(detector, error, delta)
+def _row_of(detector: View, row: int) -> Address:
+    return address_of(ends_of(detector)) + 4 * BUCKET_SLOTS * row
 
 
 @inlined
-def _ends(detector: View, row: int) -> Address:
-    return address_of(detector) + ENDS + 4 * BUCKET_SLOTS * row
+def _errors_among(inputs: int, first: int) -> int:
+    return count_bits(inputs & ((1 << first) - 1))
 
 
 @inlined
-def _absorb_queue(detector: View) -> None:
-    queue, held = ints_at(address_of(detector) + QUEUE), ints_at(address_of(detector) + HELD)
-    arriving, row = CLOCK, 0
-    while arriving:
-        ends = ints_at(_ends(detector, row))
-        start, total = BUCKET_SLOTS - held[row], held[row] + arriving
-        for bucket in range(held[row]):
-            queue[start + bucket] = ends[bucket]
-        merges = max(0, total - _MOST_BUCKETS + 1) >> 1
-        held[row] = total - 2 * merges
-        for bucket in range(held[row]):
-            ends[bucket] = queue[start + 2 * merges + bucket]
-        # The merged buckets go where their own sources may still lie, so read before writing.
-        for merge in range(merges):
-            queue[merge] = queue[start + 2 * merge + 1]
-        for merge in range(merges - 1, -1, -1):
-            queue[BUCKET_SLOTS + merge] = queue[merge]
-        arriving, row = merges, row + 1
-    detector.rows = max(detector.rows, row)
+def _add_bucket(detector: View, row: int, end: int) -> None:
+    held = held_of(detector)
+    while held[row] == _MOST_BUCKETS:
+        ends = ints_at(_row_of(detector, row))
+        merged = ends[1]
+        ends[0], ends[1], ends[2], ends[3] = ends[2], ends[3], ends[4], end
+        held[row], end, row = _MOST_BUCKETS - 1, merged, row + 1
+    ints_at(_row_of(detector, row))[held[row]] = end
+    held[row] += 1
+    detector.rows = max(detector.rows, row + 1)
+
+
+@inlined
+def _absorb(detector: View, inputs: int) -> None:
+    for count in range(1, CLOCK + 1):
+        _add_bucket(detector, 0, detector.errors + _errors_among(inputs, count))
+    detector.errors += count_bits(inputs)
     detector.width += CLOCK
-    detector.waiting = 0
 
 
 @inlined
@@ -78,27 +68,27 @@ def _has_cut(detector: View, delta: float) -> bool:
         return False
     confidence = math.log(2 * math.log(width) / delta)
     variance = errors / width * (1 - errors / width)
-    lanes, held = eight_lanes(), ints_at(address_of(detector) + HELD)
+    lanes, held = wide_lanes(), held_of(detector)
     in_newer_rows = 0
     for row in range(detector.rows):
         newer = to_floats(((held[row] - 1 - lanes) << row) + in_newer_rows)
-        newer_errors = to_floats(detector.errors - load_ints(_ends(detector, row), lanes))
+        newer_errors = to_floats(detector.errors - load_ints(_row_of(detector, row), lanes))
         older = width - newer
         harmonic = (width - 8) / ((older - 4) * (newer - 4))
         gap = magnitude(errors * newer - width * newer_errors) / (older * newer)
         excess = gap - harmonic * (2 / 3 * confidence)
         significant = (excess > 0) & (excess * excess > harmonic * (2 * variance * confidence))
         eligible = (lanes < held[row]) & (newer >= _SHORTEST_SIDE) & (older >= _SHORTEST_SIDE)
-        if first_lane(significant & eligible) < BUCKET_SLOTS:
+        if any_lane(significant & eligible):
             return True
-        in_newer_rows += np.int64(held[row]) << row
+        in_newer_rows += held[row] * (1 << row)
     return False
 
 
 @inlined
 def _drop_oldest_bucket(detector: View) -> None:
     row = detector.rows - 1
-    ends, held = ints_at(_ends(detector, row)), ints_at(address_of(detector) + HELD)
+    ends, held = ints_at(_row_of(detector, row)), held_of(detector)
     detector.dropped_errors = ends[0]
     detector.width -= 1 << row
     held[row] -= 1
@@ -109,9 +99,10 @@ def _drop_oldest_bucket(detector: View) -> None:
 
 
 @kernel
-def _examine(detector: View, last_error: int, delta: float) -> bool:
-    _absorb_queue(detector)
-    full_width = detector.width
+def error_rose(detector: View, inputs: int, delta: float) -> bool:
+    """Add 32 inputs, given as bits. True if the window shrank and its mean error went up."""
+    _absorb(detector, inputs)
+    full_width, last_error = detector.width, inputs >> (CLOCK - 1)
     mean_before = (detector.errors - detector.dropped_errors - last_error) / (full_width - 1)
     while _has_cut(detector, delta):
         _drop_oldest_bucket(detector)

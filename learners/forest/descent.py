@@ -5,17 +5,22 @@ from rhosweep.compiled.memory import ints_at, prefetch
 from rhosweep.learners.forest.layout import (
     BINARY_SPLIT,
     MISSING,
-    PENDING,
     Address,
     View,
     code_of,
     node_of,
     number_of,
+    pending_instances_of,
+    pending_nodes_of,
+    pending_of,
+    reached_of,
     table_row,
+    workspace_at,
 )
 from rhosweep.learners.forest.tables import ABSENT, find_slot
 
 ROOT = 0
+_STEPS_PER_ROUND = 4
 _CACHE_LINE = 64
 _MOST_PREFETCHED = 32 * _CACHE_LINE
 
@@ -48,7 +53,7 @@ def _step(tree: View, index: int, instance: Address) -> int:
     return node.child + branch
 
 
-@inlined
+@kernel
 def sort_to_leaf(tree: View, index: int, instance: Address) -> int:
     """Go on from the node `index`. A missing or unseen value ends the descent at a split."""
     while True:
@@ -59,9 +64,7 @@ def sort_to_leaf(tree: View, index: int, instance: Address) -> int:
 
 
 @kernel
-def sort_batch(
-    tree: View, instances: Address, stride: int, count: int, envelope: Address, reached: Address
-) -> None:
+def sort_batch(tree: View, lesson: View, stride: int, count: int, envelope: Address) -> None:
     """Sort `count` instances, and note where each ends up.
 
     One descent is a chain of loads that each wait for the last, so take a step for all in turn.
@@ -74,17 +77,23 @@ def sort_batch(
         if child == shared or child != _step(tree, shared, envelope + stride):
             break
         shared = child
-    nodes, pending = ints_at(reached), ints_at(tree.workspace + PENDING)
-    for position in range(count):
-        nodes[position], pending[position] = shared, position
+    workspace, reached = workspace_at(tree.workspace), reached_of(lesson)
+    turns, nodes = pending_of(workspace), pending_nodes_of(workspace)
+    instances = pending_instances_of(workspace)
+    for turn in range(count):
+        turns[turn], nodes[turn], instances[turn] = turn, shared, lesson.instances + turn * stride
     while count:
+        for _ in range(_STEPS_PER_ROUND - 1):
+            for place in range(count):
+                nodes[place] = _step(tree, nodes[place], instances[place])
+        for place in range(count):
+            reached[turns[place]] = _step(tree, nodes[place], instances[place])
         moving = 0
-        for turn in range(count):
-            position = pending[turn]
-            index = nodes[position]
-            child = _step(tree, index, instances + position * stride)
-            nodes[position], pending[moving] = child, position
-            moving += child != index
+        for place in range(count):
+            turn, instance, before = turns[place], instances[place], nodes[place]
+            index = reached[turn]
+            turns[moving], nodes[moving], instances[moving] = turn, index, instance
+            moving += index != before
         count = moving
 
 

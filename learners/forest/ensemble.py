@@ -8,42 +8,37 @@ import numpy as np
 from numba import types
 
 from rhosweep.compiled.jit import entry_point, inlined
-from rhosweep.compiled.lane_math import Ints
-from rhosweep.compiled.memory import floats_at, ints_at, record_viewer, zero_bytes
+from rhosweep.compiled.memory import floats_at, record_viewer, zero_bytes
 from rhosweep.learners.forest import adwin
-from rhosweep.learners.forest.descent import prefetch_record, sort_batch, sort_to_leaf
+from rhosweep.learners.forest.descent import sort_batch
 from rhosweep.learners.forest.growth import clear
 from rhosweep.learners.forest.layout import (
     BATCH,
+    CLOCK,
     MEMBER_BYTES,
-    REACHED,
     Address,
     View,
     chunk_at,
-    eight_lanes,
     member_at,
-    record_of,
+    right_before_of,
     rules_at,
+    strengths_of,
     tree_of,
+    weights_of,
     workspace_at,
+    wrong_after_of,
 )
-from rhosweep.learners.forest.naive_bayes import score_classes
 from rhosweep.learners.forest.randomness import poisson_weight
 from rhosweep.learners.forest.repacking import repack
-from rhosweep.learners.forest.tree import (
-    add_vote,
-    in_empty_branch,
-    learn,
-    needs_bayes,
-    trusts_bayes,
-)
+from rhosweep.learners.forest.tree import test_then_train
+from rhosweep.learners.forest.voting import cast_votes
 from rhosweep.learners.learner import EVENT, EventKind
+
+OUT_OF_MEMORY = -1
 
 _event_at = record_viewer(EVENT)
 _EVENT_BYTES = EVENT.itemsize
 _WARNING, _REPLACEMENT = int(EventKind.WARNING), int(EventKind.REPLACEMENT)
-_LOOKAHEAD = 3
-OUT_OF_MEMORY = -1
 
 
 @inlined
@@ -55,15 +50,19 @@ def _record_event(chunk: View, member: View, number: int, position: int, kind: i
 
 
 @inlined
-def _watch(rules: View, chunk: View, member: View, number: int, position: int, error: int) -> bool:
+def _watch(rules: View, chunk: View, member: View, number: int, position: int) -> bool:
     """Feed the detectors and act on their signals. True if a tree was started or replaced."""
-    warned = rules.background_trees and adwin.error_rose(member.warning, error, rules.warning_delta)
+    errors, member.recent_errors, member.waiting = member.recent_errors, 0, 0
+    if not rules.drift_detection:
+        return False
+    warned = rules.background_trees != 0
+    warned = warned and adwin.error_rose(member.warning, errors, rules.warning_delta)
     if warned:
         clear(tree_of(member, 1 - member.foreground))
         member.has_background = True
         adwin.renew(member.warning)
         _record_event(chunk, member, number, position, _WARNING)
-    drifted = adwin.error_rose(member.drift, error, rules.drift_delta)
+    drifted = adwin.error_rose(member.drift, errors, rules.drift_delta)
     if drifted:
         clear(tree_of(member, member.foreground))
         if member.has_background:
@@ -76,103 +75,102 @@ def _watch(rules: View, chunk: View, member: View, number: int, position: int, e
 
 
 @inlined
-def _bayes_class(
-    rules: View, tree: View, leaf: View, instance: Address, scores: Address, lanes: Ints
+def _resample(
+    rules: View, chunk: View, member: View, workspace: View, start: int, turn: int, count: int
 ) -> int:
-    if needs_bayes(rules, leaf):
-        return score_classes(tree, leaf, instance, 0, tree.classes, scores, lanes)
-    return leaf.majority
+    """Draw weights from `turn` until the detectors are due. Return the turn after the last."""
+    given, wanted = floats_at(chunk.weights + 4 * start), CLOCK - member.waiting
+    while turn < count and wanted:
+        draw = poisson_weight(rules, member.seed, chunk.position + start + turn) * chunk.learning
+        weight = given[turn] * np.float32(draw)
+        weights_of(workspace.lesson)[turn] = weight
+        weights_of(workspace.background_lesson)[turn] = given[turn] * np.float32(min(draw, 1))
+        turn, wanted = turn + 1, wanted - int(weight > 0)
+    return turn
 
 
 @inlined
-def _run_batch(rules: View, chunk: View, member: View, number: int, start: int, lanes: Ints) -> int:
+def _tally(
+    rules: View, chunk: View, member: View, workspace: View, start: int, first: int, stop: int
+) -> None:
+    """Keep the running accuracy, which gives each vote its strength, and queue the errors."""
+    lesson, given = workspace.lesson, floats_at(chunk.weights + 4 * start)
+    seen, correct, errors, waiting = (
+        member.seen,
+        member.correct,
+        member.recent_errors,
+        member.waiting,
+    )
+    for turn in range(first, stop):
+        percent = 100 * correct / seen if rules.weighted_vote and correct > 0 else 1
+        strengths_of(workspace)[turn] = rules.vote_unit * percent
+        weight, trained = given[turn] * chunk.learning, int(weights_of(lesson)[turn] > 0)
+        seen, correct = seen + weight, correct + weight * right_before_of(lesson)[turn]
+        errors |= (wrong_after_of(lesson)[turn] & trained) << waiting
+        waiting += trained
+    member.seen, member.correct, member.recent_errors, member.waiting = (
+        seen,
+        correct,
+        errors,
+        waiting,
+    )
+
+
+@inlined
+def _run_batch(
+    rules: View, chunk: View, member: View, workspace: View, number: int, start: int
+) -> int:
     """Go through instances from `start`, to the end of their batch or until the trees change."""
     tree, background = tree_of(member, member.foreground), tree_of(member, 1 - member.foreground)
-    workspace, classes, stride = workspace_at(tree.workspace), rules.classes, 8 * rules.features
-    scores, reached = workspace.scores, tree.workspace + REACHED
-    count = min(chunk.count - start, BATCH - start % BATCH)
-    instances, envelope = (
-        chunk.instances + start * stride,
-        chunk.envelopes + start // BATCH * 2 * stride,
-    )
-    sort_batch(tree, instances, stride, count, envelope, reached)
-    if member.has_background and chunk.learning:
-        sort_batch(background, instances, stride, count, envelope, reached + 4 * BATCH)
+    lesson, background_lesson = workspace.lesson, workspace.background_lesson
+    count, stride = min(chunk.count - start, BATCH - start % BATCH), 8 * rules.features
+    lesson.instances = background_lesson.instances = chunk.instances + start * stride
+    lesson.gaps = background_lesson.gaps = chunk.gaps + 4 * start
+    lesson.labels = background_lesson.labels = chunk.labels + 4 * start
+    envelope = chunk.envelopes + start // BATCH * 2 * stride
+    sort_batch(tree, lesson, stride, count, envelope)
+    trains_background = member.has_background & chunk.learning
+    if trains_background:
+        sort_batch(background, background_lesson, stride, count, envelope)
 
-    for turn in range(count):
-        position, instance = start + turn, instances + turn * stride
-        ahead = min(turn + _LOOKAHEAD, count - 1)
-        prefetch_record(tree, ints_at(reached)[ahead])
-
-        index = sort_to_leaf(tree, ints_at(reached)[turn], instance)
-        leaf = record_of(tree, index)
-        scored = needs_bayes(rules, leaf)
-        bayes_class = _bayes_class(rules, tree, leaf, instance, scores, lanes)
-        by_bayes = trusts_bayes(rules, leaf)
-        predicted = bayes_class if by_bayes else leaf.majority
-        if in_empty_branch(tree, index, instance):
-            predicted = 0
-        else:
-            weighted = rules.weighted_vote and member.correct > 0
-            strength = rules.vote_unit * (100 * member.correct / member.seen if weighted else 1)
-            votes = workspace.votes + 4 * classes * position
-            add_vote(votes, classes, leaf, by_bayes, scores, bayes_class, strength, lanes)
-        if not chunk.learning:
-            continue
-
-        label, weight = ints_at(chunk.labels)[position], floats_at(chunk.weights)[position]
-        member.seen += weight
-        member.correct += weight * (predicted == label)
-        resampled = weight * np.float32(
-            poisson_weight(rules, member.seed, chunk.position + position)
-        )
-        if resampled == 0:
-            continue
-        index = learn(tree, index, instance, label, resampled, bayes_class)
-
-        # The detectors watch the error after training. Only the label's score can have changed.
-        index = sort_to_leaf(tree, index, instance)
-        leaf = record_of(tree, index)
-        predicted = leaf.majority
-        if rules.drift_detection and trusts_bayes(rules, leaf):
-            first, last = (label, label + 1) if scored else (0, classes)
-            predicted = score_classes(tree, leaf, instance, first, last, scores, lanes)
-
-        if member.has_background:
-            prefetch_record(background, ints_at(reached)[BATCH + ahead])
-            index = sort_to_leaf(background, ints_at(reached)[BATCH + turn], instance)
-            leaf = record_of(background, index)
-            bayes_class = _bayes_class(rules, background, leaf, instance, scores, lanes)
-            learn(background, index, instance, label, weight, bayes_class)
-
-        error = int(predicted != label)
-        if rules.drift_detection and _watch(rules, chunk, member, number, position, error):
-            return position + 1
-        if tree.overfull | background.overfull:
-            return position + 1
-    return start + count
+    stop = 0
+    while stop < count and not tree.out_of_memory | background.out_of_memory:
+        first, stop = stop, _resample(rules, chunk, member, workspace, start, stop, count)
+        test_then_train(tree, lesson, first, stop, count)
+        if trains_background:
+            test_then_train(background, background_lesson, first, stop, count)
+        _tally(rules, chunk, member, workspace, start, first, stop)
+        if member.waiting == CLOCK and _watch(rules, chunk, member, number, start + stop - 1):
+            break
+    cast_votes(workspace, chunk, rules.classes, start, stop)
+    return start + stop
 
 
 @entry_point(*[types.int64] * 6)
 def run_members(
-    rules: Address, chunk: Address, members: Address, workspace: Address, first: int, end: int
+    rules_address: Address,
+    chunk_address: Address,
+    members: Address,
+    workspace_address: Address,
+    first: int,
+    end: int,
 ) -> int:
     """Run the members from `first` to `end`. Return their number of events, or OUT_OF_MEMORY."""
-    classes, count, events = rules_at(rules).classes, chunk_at(chunk).count, 0
-    zero_bytes(workspace_at(workspace).votes, 4 * classes * count)
+    rules, chunk = rules_at(rules_address), chunk_at(chunk_address)
+    workspace, events = workspace_at(workspace_address), 0
+    for label in range(rules.classes):
+        zero_bytes(workspace.votes + 4 * label * chunk.capacity, 4 * chunk.count)
     for number in range(first, end):
         member, position = member_at(members + number * MEMBER_BYTES), 0
         member.event_count = 0
-        while position < count:
+        while position < chunk.count:
             for which in range(2):
                 tree = tree_of(member, which)
-                tree.rules, tree.workspace = rules, workspace
-                if tree.overfull or tree.classes != classes:
+                tree.rules, tree.workspace = rules_address, workspace_address
+                if tree.classes != rules.classes:
                     repack(tree)
                 if tree.out_of_memory:
                     return OUT_OF_MEMORY
-            position = _run_batch(
-                rules_at(rules), chunk_at(chunk), member, number, position, eight_lanes()
-            )
+            position = _run_batch(rules, chunk, member, workspace, number, position)
         events += member.event_count
     return events

@@ -11,21 +11,26 @@ from rhosweep.learners.forest.layout import (
     DENSE,
     DENSE_SPLIT,
     FRESH,
+    GROUP,
     HASHED_SPLIT,
     INACTIVE,
     MOST_DENSE_LEVELS,
     THRESHOLD_SPLIT,
-    TOTAL,
     UNSEEN_BRANCH,
     WEIGHT,
+    Address,
     View,
+    bare_size,
     cell,
     counts_of,
+    features_of,
+    gaussians_of,
+    group_lanes,
+    groups_for,
     node_of,
     nominal_observer,
-    nominal_row,
-    numeric_observer,
-    numeric_row,
+    numeric_group,
+    origins_of,
     record_of,
     rules_at,
     table_row,
@@ -35,11 +40,14 @@ from rhosweep.learners.forest.split_search import (
     MULTIWAY,
     NO_OFFER,
     best_split,
+    class_totals,
+    inverse_sigma_of,
+    range_of,
     sum_of,
-    thresholds_of,
+    thresholds_in,
     weight_below,
 )
-from rhosweep.learners.forest.storage import add_leaf, bare_size, forget_free_space, reserve
+from rhosweep.learners.forest.storage import add_leaf, forget_free_space, reserve
 from rhosweep.learners.forest.tables import bytes_to_widen, claim_slot, key_in, widen_for
 
 
@@ -52,7 +60,7 @@ def clear(tree: View) -> None:
     tree.edges.rows = tree.edges.slots = tree.edges.used = tree.overfull = tree.exhausted = 0
     tree.classes = rules_at(tree.rules).classes
     forget_free_space(tree)
-    if reserve(tree, 1, bare_size(tree)):
+    if reserve(tree, 1, bare_size(tree.classes)):
         add_leaf(tree, 0)
 
 
@@ -65,7 +73,7 @@ def _link(tree: View, parent: int, level: int, child: int) -> None:
 @kernel
 def _reserve_children(tree: View, children: int, edges: int) -> bool:
     """Make room for a split, with the counts that the parent keeps."""
-    records = (children + 1) * bare_size(tree)
+    records = (children + 1) * bare_size(tree.classes)
     if not reserve(tree, children, records + bytes_to_widen(tree.edges, 1, edges)):
         return False
     widen_for(tree, tree.edges, 1, edges)
@@ -83,29 +91,30 @@ def add_branch(tree: View, parent: int, level: int) -> int:
 
 
 @inlined
-def _split_at_threshold(tree: View, index: int, position: int, lane: int) -> None:
+def _split_at_threshold(tree: View, index: int, position: int, step: int) -> None:
     leaf, classes, node = record_of(tree, index), tree.classes, node_of(tree, index)
-    observer = numeric_observer(leaf, classes, position)
-    thresholds, _ = thresholds_of(observer, classes, rules_at(tree.rules).thresholds)
+    group, lane = numeric_group(leaf, classes, position // GROUP), position % GROUP
+    low, spacing = range_of(group, classes, rules_at(tree.rules).thresholds)
+    thresholds = thresholds_in(low, spacing, step, group_lanes())
     left, right = add_leaf(tree, leaf.depth + 1), add_leaf(tree, leaf.depth + 1)
     for label in range(classes):
-        below = lane_at(weight_below(observer, classes, label, thresholds), lane)
-        weight = cell(numeric_row(observer, classes, WEIGHT), label)[0]
+        gaussians = gaussians_of(group, label)
+        below = lane_at(weight_below(gaussians, inverse_sigma_of(gaussians), thresholds), lane)
+        weight = floats_at(gaussians + WEIGHT)[lane]
         cell(counts_of(record_of(tree, left)), label)[0] = below
         cell(counts_of(record_of(tree, right)), label)[0] = weight - below
-    node.kind, node.feature, node.child = THRESHOLD_SPLIT, observer.feature, left
-    node.threshold = observer.origin + lane_at(thresholds, lane)
+    node.kind, node.feature, node.child = THRESHOLD_SPLIT, features_of(group)[lane], left
+    node.threshold = origins_of(group)[lane] + lane_at(thresholds, lane)
 
 
 @inlined
-def _split_off_level(tree: View, index: int, observer: View, slot: int) -> None:
+def _split_off_level(tree: View, index: int, observer: View, totals: Address, slot: int) -> None:
     classes, node, depth = tree.classes, node_of(tree, index), record_of(tree, index).depth
     inside, rest = add_leaf(tree, depth + 1), add_leaf(tree, depth + 1)
     for label in range(classes):
         count = cell(table_row(tree, observer.table, classes, slot), label)[0]
-        total = cell(nominal_row(observer, classes, TOTAL), label)[0]
         cell(counts_of(record_of(tree, inside)), label)[0] = count
-        cell(counts_of(record_of(tree, rest)), label)[0] = max(total - count, 0)
+        cell(counts_of(record_of(tree, rest)), label)[0] = max(cell(totals, label)[0] - count, 0)
     node.kind, node.feature, node.child = BINARY_SPLIT, observer.feature, inside
     node.threshold = key_in(tree, observer.table, classes, slot)
 
@@ -137,18 +146,20 @@ def _split_by_level(tree: View, index: int, observer: View) -> None:
 @kernel
 def _split(tree: View, index: int, position: int, choice: int) -> None:
     leaf, classes = record_of(tree, index), tree.classes
-    numerics, children, edges, first_child = leaf.numerics, 2, 0, tree.node_count
+    numerics, groups = leaf.numerics, groups_for(leaf.numerics)
+    children, edges, first_child = 2, 0, tree.node_count
     if choice == MULTIWAY:
-        table = nominal_observer(leaf, classes, numerics, position - numerics).table
+        table = nominal_observer(leaf, classes, groups, position - numerics).table
         children, edges = (table.slots, 0) if table.used == DENSE else (table.used, table.used)
     if _reserve_children(tree, children, edges):
-        observer = nominal_observer(record_of(tree, index), classes, numerics, position - numerics)
+        observer = nominal_observer(record_of(tree, index), classes, groups, position - numerics)
         if position < numerics:
             _split_at_threshold(tree, index, position, choice)
         elif choice == MULTIWAY:
             _split_by_level(tree, index, observer)
         else:
-            _split_off_level(tree, index, observer, choice)
+            totals = class_totals(tree, record_of(tree, index), position - numerics)
+            _split_off_level(tree, index, observer, totals, choice)
     drop_observers(tree, index, INACTIVE)
     for child in range(first_child, tree.node_count):
         record = record_of(tree, child)

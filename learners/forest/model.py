@@ -123,8 +123,10 @@ class Forest:
         return OUT_OF_MEMORY if OUT_OF_MEMORY in outcomes else sum(outcomes)
 
     def _allocate(self, rows: int) -> None:
-        shape = (len(self._columns), self.classes, self.settings.trees, self.threads)
-        self.buffers = Buffers(rows, *shape)
+        trees, thresholds = self.settings.trees, self.settings.thresholds
+        self.buffers = Buffers(
+            rows, len(self._columns), self.classes, trees, thresholds, self.threads
+        )
 
     def _attach(self) -> None:
         """Set up all that holds an address, and so cannot be saved."""

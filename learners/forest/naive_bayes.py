@@ -1,4 +1,7 @@
-"""What a leaf predicts. Lanes stand for classes."""
+"""Naive Bayes on the instance last `read`. A class's score is log₂ of count × likelihoods.
+
+Products keep their exponents apart, so that no number of features makes them underflow.
+"""
 
 import math
 from typing import Any
@@ -9,36 +12,44 @@ from rhosweep.compiled.jit import inlined, kernel
 from rhosweep.compiled.lane_math import Floats, Ints, log2, split_exponent
 from rhosweep.compiled.lanes import (
     filled,
-    first_lane,
-    lane_max,
+    lane_at,
+    lane_sum,
     load_floats,
-    magnitude,
+    maximum,
     minimum,
     multiply_add,
     store,
     to_floats,
     where,
-    width_of,
 )
+from rhosweep.compiled.memory import choose, floats_at
 from rhosweep.learners.forest.layout import (
+    GROUP,
+    LEVELS,
     MEAN,
-    MISSING,
-    RECIPROCAL,
     SHARPNESS,
+    TOTAL,
+    UNKNOWN,
+    WIDE,
     Address,
-    View,
-    code_of,
+    cell,
+    constants_of,
     counts_of,
-    nominal_observer,
-    nominal_row,
-    number_of,
-    numeric_observer,
-    numeric_row,
-    table_row,
+    gaussians_of,
+    group_lanes,
+    groups_for,
+    numeric_group,
+    one_lane,
+    tally_of,
+    wide_lanes,
+    workspace_at,
 )
-from rhosweep.learners.forest.tables import ABSENT, find_slot
+from rhosweep.learners.forest.reading import Reading, level_row, levels_shown, values_of
 
 Mask = Any
+
+IMPOSSIBLE = np.float32(-math.inf)
+_BITS_PER_DISTANCE = np.float32(math.pi / math.log(2))
 
 
 @inlined
@@ -48,62 +59,114 @@ def load_classes(row: Address, first: int, real: Mask) -> Floats:
 
 
 @inlined
-def _log_scores(tree: View, leaf: View, instance: Address, first: int, lanes: Ints) -> Floats:
-    """log₂ of count × likelihoods. The product keeps its exponent apart, so it cannot underflow."""
-    classes, numerics = tree.classes, leaf.numerics
-    real = lanes < classes - first
-    smallest_factor = load_classes(counts_of(leaf), first, real)
-    mantissa, exponent = split_exponent(smallest_factor)
-
-    for index in range(leaf.nominals):
-        nominal = nominal_observer(leaf, classes, numerics, index)
-        level = code_of(instance, nominal.feature)
-        if level != MISSING:
-            likelihood = load_classes(nominal_row(nominal, classes, RECIPROCAL), first, real)
-            slot = find_slot(tree, nominal.table, classes, level)
-            if slot != ABSENT:
-                count = load_classes(table_row(tree, nominal.table, classes, slot), first, real)
-                likelihood = multiply_add(count, likelihood, likelihood)
-            smallest_factor = minimum(smallest_factor, likelihood)
-            mantissa, power = split_exponent(mantissa * likelihood)
-            exponent += power
-
-    # From here the product is squared: a sharpness is the square of a density's peak.
+def _constant(reading: Reading, label: int) -> np.float32:
+    """The class's count, times its Gaussians' peaks, over the denominators of Laplace's rule."""
+    leaf, _, classes, groups, nominals = reading
+    lanes = group_lanes()
+    smallest = where(lanes == 0, cell(counts_of(leaf), label)[0], 1)
+    mantissa, exponent = split_exponent(smallest)
+    for index in range(groups_for(nominals)):
+        tally = tally_of(leaf, classes, groups, nominals, label, index)
+        denominator = load_floats(tally + TOTAL, lanes) + load_floats(tally + LEVELS, lanes)
+        denominator = where(levels_shown(reading, index) > 0, denominator, 1)
+        mantissa, power = split_exponent(mantissa * (1 / denominator))
+        smallest, exponent = minimum(smallest, denominator), exponent + power
+    # From here the product is squared, since a sharpness is the square of a peak.
     mantissa, exponent = mantissa * mantissa, exponent + exponent
-    distance = lowest_distance = filled(0, lanes)
-    for index in range(numerics):
-        numeric = numeric_observer(leaf, classes, index)
-        if code_of(instance, numeric.feature) != MISSING:
-            value = np.float32(number_of(instance, numeric.feature) - numeric.origin)
-            offset = load_classes(numeric_row(numeric, classes, MEAN), first, real) - value
-            sharpness = load_classes(numeric_row(numeric, classes, SHARPNESS), first, real)
-            # Negative exactly where σ is 0 and the value is not the mean.
-            term = offset * offset * sharpness
-            distance, lowest_distance = distance + term, minimum(lowest_distance, term)
-            smallest_factor = minimum(smallest_factor, magnitude(sharpness))
-            mantissa, power = split_exponent(mantissa * magnitude(sharpness))
-            exponent += power
-
-    log_product = (log2(mantissa) + to_floats(exponent)) * 0.5
-    possible = (smallest_factor > 0) & (lowest_distance >= 0)
-    return where(possible, multiply_add(distance, -math.pi / math.log(2), log_product), -math.inf)
+    for index in range(groups):
+        gaussians = gaussians_of(numeric_group(leaf, classes, index), label)
+        sharpness, values = load_floats(gaussians + SHARPNESS, lanes), values_of(reading, index)
+        factor = where((values == values) & (sharpness < math.inf), sharpness, 1)
+        mantissa, power = split_exponent(mantissa * factor)
+        smallest, exponent = minimum(smallest, factor), exponent + power
+    return lane_sum(where(smallest > 0, (log2(mantissa) + to_floats(exponent)) * 0.5, -math.inf))
 
 
 @kernel
-def score_classes(
-    tree: View, leaf: View, instance: Address, start: int, stop: int, scores: Address, lanes: Ints
-) -> int:
-    """Bring `scores` up to date for the classes `start` to `stop`, and return the best of all."""
-    width = width_of(lanes)
-    best, best_score, first = 0, np.float32(-math.inf), 0
-    while first < tree.classes:
-        if first < stop and start < first + width:
-            block = _log_scores(tree, leaf, instance, first, lanes)
-            store(scores + 4 * first, block)
-        else:
-            block = load_floats(scores + 4 * first, lanes)
-        top = lane_max(block)
-        if top > best_score:
-            best, best_score = first + first_lane(block == top), top
-        first += width
-    return best
+def _uncached_constant(reading: Reading, label: int) -> np.float32:
+    return _constant(reading, label)
+
+
+@inlined
+def _evidence(reading: Reading, first: int, lanes: Ints) -> Floats:
+    """The numerators of Laplace's rule. Lanes stand for the classes from `first` on."""
+    real = lanes < reading.classes - first
+    mantissa, exponent = filled(1, lanes), lanes - lanes
+    for start in range(0, reading.nominals, GROUP):
+        product = load_classes(level_row(reading, start), first, real) + 1
+        for index in range(1, GROUP):
+            count = load_classes(level_row(reading, start + index), first, real)
+            product = multiply_add(product, count, product)
+        mantissa, power = split_exponent(mantissa * product)
+        exponent += power
+    return log2(mantissa) + to_floats(exponent)
+
+
+@inlined
+def _distance(reading: Reading, label: int) -> np.float32:
+    """The Gaussians' exponents. Lanes stand for features."""
+    lanes = group_lanes()
+    total = filled(0, lanes)
+    for index in range(reading.groups):
+        gaussians = gaussians_of(numeric_group(reading.leaf, reading.classes, index), label)
+        offset = values_of(reading, index) - load_floats(gaussians + MEAN, lanes)
+        sharpness = load_floats(gaussians + SHARPNESS, lanes) * _BITS_PER_DISTANCE
+        # `maximum` turns NaN into 0: a missing value, or the mean itself where σ is 0.
+        total += maximum(offset * sharpness * offset, 0)
+    return lane_sum(total)
+
+
+@inlined
+def score_classes(reading: Reading, complete: bool) -> None:
+    """Fill the workspace's `scores`. Cached constants hold for `complete` instances only."""
+    leaf, _, classes, groups, nominals = reading
+    workspace = workspace_at(reading.workspace)
+    scores, constants = floats_at(workspace.scores), floats_at(constants_of(leaf, classes))
+    evidence = workspace.evidence if nominals else workspace.zeros
+    for first in range(0, classes if nominals else 0, WIDE):
+        store(evidence + 4 * first, _evidence(reading, first, wide_lanes()))
+    for label in range(classes):
+        constant = constants[label]
+        if constant == UNKNOWN or not complete:
+            constant = _uncached_constant(reading, label)
+        score = constant + floats_at(evidence)[label]
+        scores[label] = score - _distance(reading, label) if groups else score
+
+
+@inlined
+def renew_constant(reading: Reading, label: int, complete: bool) -> np.float32:
+    """After learning, which changes nothing of the other classes."""
+    constant = _constant(reading, label)
+    cached = cell(constants_of(reading.leaf, reading.classes), label)
+    cached[0] = constant if complete else np.float32(UNKNOWN)
+    return constant
+
+
+@inlined
+def score_of(reading: Reading, label: int, constant: np.float32) -> np.float32:
+    if reading.nominals:
+        constant += lane_at(_evidence(reading, label, one_lane()), 0)
+    return constant - _distance(reading, label)
+
+
+@inlined
+def rival_of(reading: Reading, label: int) -> tuple[int, np.float32]:
+    """The first of the other classes with the highest score, and that score."""
+    scores, rival, top = (
+        floats_at(workspace_at(reading.workspace).scores),
+        int(label == 0),
+        IMPOSSIBLE,
+    )
+    for place in range(reading.classes - 1):
+        other = place + (place >= label)
+        rival, top = (
+            choose(scores[other] > top, other, rival),
+            scores[other] if scores[other] > top else top,
+        )
+    return rival, top
+
+
+@inlined
+def beats(label: int, score: np.float32, rival: tuple[int, np.float32]) -> bool:
+    """Ties go to the lowest class."""
+    return bool((score > rival[1]) | ((score == rival[1]) & (label < rival[0])))

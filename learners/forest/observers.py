@@ -5,102 +5,94 @@ import math
 import numpy as np
 
 from rhosweep.compiled.jit import inlined, kernel
-from rhosweep.compiled.memory import address_of, copy_bytes, ints_at
+from rhosweep.compiled.lane_math import Floats
+from rhosweep.compiled.lanes import load_floats, maximum, minimum, store, where
+from rhosweep.compiled.memory import address_of, copy_bytes, floats_at, ints_at
 from rhosweep.learners.forest.layout import (
     DENSE,
+    GROUP,
     GROWING_TABLES,
-    HASHED,
     HIGHEST,
+    LACKING_ORIGINS,
     LEVELS,
     LOWEST,
     MEAN,
     MISSING,
     NUMERIC,
     READY,
-    RECIPROCAL,
     SHARPNESS,
     TOTAL,
     VARIANCE,
     WEIGHT,
     Address,
     View,
+    bare_size,
     cell,
     code_of,
+    constants_of,
+    features_of,
+    gaussians_of,
+    groups_for,
     node_of,
     nominal_observer,
-    nominal_row,
     number_of,
-    numeric_observer,
-    numeric_row,
+    numeric_group,
+    origins_of,
     record_at,
     record_of,
     record_size,
     rules_at,
-    table_row,
+    tally_of,
     workspace_at,
 )
 from rhosweep.learners.forest.randomness import next_uniform
-from rhosweep.learners.forest.storage import allocate, bare_size, free, reserve
+from rhosweep.learners.forest.reading import Reading, level_row, levels_shown, values_of
+from rhosweep.learners.forest.storage import allocate, free, reserve
 from rhosweep.learners.forest.tables import bytes_to_widen, claim_slot, hashed_size, widen_for
 
-_ONE, _ZERO = np.float32(1), np.float32(0)
-_INVERSE_TAU = np.float32(1 / math.tau)
-_SHARPEST = np.float32(1e36)
+_SHARPEST = 1e36
 
 
 @inlined
-def _observe_number(
-    observer: View, classes: int, number: float, label: int, weight: np.float32
-) -> None:
-    if math.isnan(observer.origin):
-        observer.origin = number
-    value = np.float32(number - observer.origin)
-    total = cell(numeric_row(observer, classes, WEIGHT), label)
-    mean = cell(numeric_row(observer, classes, MEAN), label)
-    variance = cell(numeric_row(observer, classes, VARIANCE), label)
-    lowest = cell(numeric_row(observer, classes, LOWEST), label)
-    highest = cell(numeric_row(observer, classes, HIGHEST), label)
+def _observe_numbers(gaussians: Address, values: Floats, weight: np.float32) -> None:
+    """Welford's update. Lanes stand for features."""
+    present = values == values
+    before, mean = load_floats(gaussians + WEIGHT, values), load_floats(gaussians + MEAN, values)
+    total = before + where(present, weight, 0)
+    share, offset = where(present, weight / total, 0), where(present, values - mean, 0)
+    variance = (1 - share) * (load_floats(gaussians + VARIANCE, values) + share * offset * offset)
+    store(gaussians + WEIGHT, total)
+    store(gaussians + MEAN, mean + share * offset)
+    store(gaussians + VARIANCE, variance)
 
-    before, offset = total[0], value - mean[0]
-    share = weight / (before + weight)
-    spread = (_ONE - share) * (variance[0] + share * offset * offset)
-    total[0], mean[0], variance[0] = before + weight, mean[0] + share * offset, spread
-    low, high = (lowest[0], highest[0]) if before > 0 else (value, value)
-    lowest[0], highest[0] = value if value < low else low, value if value > high else high
+    lowest = minimum(values, load_floats(gaussians + LOWEST, values))
+    highest = maximum(values, load_floats(gaussians + HIGHEST, values))
+    store(gaussians + LOWEST, where(before > 0, lowest, values))
+    store(gaussians + HIGHEST, where(before > 0, highest, values))
 
-    # The sample variance is spread × W / (W − 1).
-    correction = _ONE - share * (_ONE / weight)
-    sharpness = correction * _INVERSE_TAU / spread
-    has_spread = (sharpness > _ZERO) & (sharpness < _SHARPEST)
-    cell(numeric_row(observer, classes, SHARPNESS), label)[0] = sharpness if has_spread else -_ONE
+    # The sample variance is variance × W / (W − 1).
+    sharpness = (1 - 1 / total) * (1 / math.tau) / variance
+    has_spread = (sharpness > 0) & (sharpness < _SHARPEST) & (total > 1)
+    store(gaussians + SHARPNESS, where(has_spread, sharpness, where(total > 0, math.inf, 0)))
 
 
 @inlined
-def _observe_level(
-    tree: View, observer: View, classes: int, level: int, label: int, weight: np.float32
-) -> None:
-    slot = claim_slot(tree, observer.table, classes, level)
-    cell(table_row(tree, observer.table, classes, slot), label)[0] += weight
-    total = cell(nominal_row(observer, classes, TOTAL), label)
-    levels = cell(nominal_row(observer, classes, LEVELS), label)
-    new_total, shown = total[0] + weight, np.float32(level + 1)
-    new_levels = shown if shown > levels[0] else levels[0]
-    total[0], levels[0] = new_total, new_levels
-    cell(nominal_row(observer, classes, RECIPROCAL), label)[0] = _ONE / (new_total + new_levels)
-
-
-@inlined
-def observe(tree: View, leaf: View, instance: Address, label: int, weight: np.float32) -> None:
-    classes, numerics = tree.classes, leaf.numerics
-    for index in range(numerics):
-        numeric = numeric_observer(leaf, classes, index)
-        if code_of(instance, numeric.feature) != MISSING:
-            _observe_number(numeric, classes, number_of(instance, numeric.feature), label, weight)
-    for index in range(leaf.nominals):
-        nominal = nominal_observer(leaf, classes, numerics, index)
-        level = code_of(instance, nominal.feature)
-        if level != MISSING:
-            _observe_level(tree, nominal, classes, level, label, weight)
+def observe(reading: Reading, label: int, weight: np.float32) -> None:
+    """Learn the instance last `read`."""
+    leaf, workspace, classes, groups, nominals = reading
+    for index in range(groups):
+        gaussians = gaussians_of(numeric_group(leaf, classes, index), label)
+        _observe_numbers(gaussians, values_of(reading, index), weight)
+    if nominals == 0:
+        return
+    for index in range(nominals):
+        cell(level_row(reading, index), label)[0] += weight
+    floats_at(workspace_at(workspace).zeros)[label] = 0  # That is where missing values went.
+    for index in range(groups_for(nominals)):
+        tally = tally_of(leaf, classes, groups, nominals, label, index)
+        shown = levels_shown(reading, index)
+        store(tally + TOTAL, load_floats(tally + TOTAL, shown) + where(shown > 0, weight, 0))
+        store(tally + LEVELS, maximum(load_floats(tally + LEVELS, shown), shown))
 
 
 @kernel
@@ -116,31 +108,34 @@ def draw_observers(tree: View, index: int) -> bool:
         numerics += taken & (columns[feature] == NUMERIC)
         dense_rows += taken * max(columns[feature], 0)
 
-    tables = record_size(classes, numerics, drawn - numerics)
+    groups = groups_for(numerics)
+    tables = record_size(classes, groups, drawn - numerics)
     size = tables + 4 * classes * dense_rows
     tree.largest_leaf = max(tree.largest_leaf, size)
     if not reserve(tree, 0, size):
         return False
     node, offset = node_of(tree, index), allocate(tree, size)
-    copy_bytes(tree.records + offset, tree.records + node.record, bare_size(tree))
-    free(tree, node.record, bare_size(tree))
+    copy_bytes(tree.records + offset, tree.records + node.record, bare_size(classes))
+    free(tree, node.record, bare_size(classes))
     node.record = offset
 
     leaf = record_at(tree.records + offset)
-    leaf.size, leaf.state = size, READY
+    leaf.size, leaf.state = size, LACKING_ORIGINS
+    for label in range(classes):
+        cell(constants_of(leaf, classes), label)[0] = -math.inf
+    for position in range(GROUP * groups):
+        origins_of(numeric_group(leaf, classes, position // GROUP))[position % GROUP] = math.nan
     for position in range(drawn):
         feature = chosen[position]
         if columns[feature] == NUMERIC:
-            numeric = numeric_observer(leaf, classes, leaf.numerics)
-            numeric.feature, numeric.origin = feature, math.nan
+            group = numeric_group(leaf, classes, leaf.numerics // GROUP)
+            features_of(group)[leaf.numerics % GROUP] = feature
             leaf.numerics += 1
             continue
-        nominal = nominal_observer(leaf, classes, numerics, leaf.nominals)
+        nominal = nominal_observer(leaf, classes, groups, leaf.nominals)
         nominal.feature = feature
         leaf.nominals += 1
-        if columns[feature] == HASHED:
-            leaf.state = GROWING_TABLES
-        else:
+        if columns[feature] > 0:
             table = nominal.table
             table.rows, table.slots, table.used = offset + tables, columns[feature], DENSE
             tables += 4 * classes * columns[feature]
@@ -148,28 +143,46 @@ def draw_observers(tree: View, index: int) -> bool:
 
 
 @kernel
-def widen_tables(tree: View, index: int) -> bool:
-    """Make room for one new level in each hashed table. False if the memory limit forbids it."""
-    leaf, classes, needed = record_of(tree, index), tree.classes, 0
+def set_origins(tree: View, leaf: View, instance: Address) -> None:
+    """Take each numeric feature's first value as its origin."""
+    classes, lacking = tree.classes, False
+    for position in range(leaf.numerics):
+        group, lane = numeric_group(leaf, classes, position // GROUP), position % GROUP
+        if math.isnan(origins_of(group)[lane]):
+            origins_of(group)[lane] = number_of(instance, features_of(group)[lane])
+            lacking |= math.isnan(origins_of(group)[lane])
+    leaf.state = LACKING_ORIGINS if lacking else GROWING_TABLES
+
+
+@kernel
+def admit_levels(tree: View, index: int, instance: Address) -> bool:
+    """Give the instance's levels rows in hashed tables. False if the memory limit forbids it."""
+    leaf, classes, needed, all_dense = record_of(tree, index), tree.classes, 0, True
+    groups = groups_for(leaf.numerics)
     for position in range(leaf.nominals):
-        table = nominal_observer(leaf, classes, leaf.numerics, position).table
+        table = nominal_observer(leaf, classes, groups, position).table
         needed += bytes_to_widen(table, classes, 1)
-    if needed == 0:
-        return True
-    if not reserve(tree, 0, needed):
+        all_dense &= table.used == DENSE
+    if all_dense and leaf.state == GROWING_TABLES:
+        leaf.state = READY
+    if needed and not reserve(tree, 0, needed):
         return False
     leaf = record_of(tree, index)
     for position in range(leaf.nominals):
-        widen_for(tree, nominal_observer(leaf, classes, leaf.numerics, position).table, classes, 1)
+        observer = nominal_observer(leaf, classes, groups, position)
+        if needed:
+            widen_for(tree, observer.table, classes, 1)
+        if code_of(instance, observer.feature) != MISSING:
+            claim_slot(tree, observer.table, classes, code_of(instance, observer.feature))
     return True
 
 
 @kernel
 def drop_observers(tree: View, index: int, state: int) -> None:
     """Leave a node its class counts only. The rest of its record is used again."""
-    leaf, classes, kept = record_of(tree, index), tree.classes, bare_size(tree)
+    leaf, classes, kept = record_of(tree, index), tree.classes, bare_size(tree.classes)
     for position in range(leaf.nominals):
-        table = nominal_observer(leaf, classes, leaf.numerics, position).table
+        table = nominal_observer(leaf, classes, groups_for(leaf.numerics), position).table
         if table.used != DENSE:
             free(tree, table.rows, hashed_size(table.slots, classes))
     node, size = node_of(tree, index), leaf.size

@@ -8,25 +8,27 @@ from rhosweep.learners.forest.growth import clear
 from rhosweep.learners.forest.layout import (
     DENSE,
     FRESH,
+    GAUSSIAN_BYTES,
+    GROUP_BYTES,
     INACTIVE,
     LEAF,
-    NOMINAL_BYTES,
-    NOMINAL_ROWS,
-    NUMERIC_BYTES,
-    NUMERIC_ROWS,
     RECORD_BYTES,
     Address,
     View,
+    bare_size,
     cell,
     counts_of,
+    groups_for,
+    has_observers,
     node_of,
     nominal_observer,
-    numeric_observer,
+    numeric_group,
     record_at,
     record_of,
     record_size,
     rules_at,
     table_row,
+    tally_of,
 )
 from rhosweep.learners.forest.observers import drop_observers
 from rhosweep.learners.forest.split_search import sum_of
@@ -41,9 +43,14 @@ _BISECTIONS = 24
 @kernel
 def _size_with(tree: View, record: View, classes: int) -> int:
     """The bytes of a record and its tables, had they rows of `classes`."""
-    size = record_size(classes, record.numerics, record.nominals)
+    groups = groups_for(record.numerics)
+    size = (
+        record_size(classes, groups, record.nominals)
+        if has_observers(record)
+        else bare_size(classes)
+    )
     for position in range(record.nominals):
-        table = nominal_observer(record, tree.classes, record.numerics, position).table
+        table = nominal_observer(record, tree.classes, groups, position).table
         dense = table.used == DENSE
         size += 4 * classes * table.slots if dense else hashed_size(table.slots, classes)
     return size
@@ -54,8 +61,8 @@ def _appraise(tree: View, index: int, classes: int) -> tuple[float, int]:
     """A leaf's promise (a log of the weight its majority gets wrong), and its observers' bytes."""
     leaf = record_of(tree, index)
     wrong = sum_of(counts_of(leaf), tree.classes) - cell(counts_of(leaf), leaf.majority)[0]
-    size = _size_with(tree, leaf, classes) if leaf.state < FRESH else tree.largest_leaf
-    return math.log1p(max(wrong, 0)), max(0, size - record_size(classes, 0, 0))
+    size = _size_with(tree, leaf, classes) if has_observers(leaf) else tree.largest_leaf
+    return math.log1p(max(wrong, 0)), max(0, size - bare_size(classes))
 
 
 @kernel
@@ -108,18 +115,20 @@ def _copy_rows(
 
 @inlined
 def _copy_record(tree: View, old: View, buffer: Address, start: Address, classes: int) -> Address:
-    numerics, nominals, before = old.numerics, old.nominals, tree.classes
-    end = _copy_rows(start, address_of(old), RECORD_BYTES, 1, classes, before)
-    for position in range(numerics):
-        source = address_of(numeric_observer(old, before, position))
-        end = _copy_rows(end, source, NUMERIC_BYTES, NUMERIC_ROWS, classes, before)
-    for position in range(nominals):
-        source = address_of(nominal_observer(old, before, numerics, position))
-        end = _copy_rows(end, source, NOMINAL_BYTES, NOMINAL_ROWS, classes, before)
+    groups, nominals, before = groups_for(old.numerics), old.nominals, tree.classes
+    end = _copy_rows(start, address_of(old), RECORD_BYTES, 1 + has_observers(old), classes, before)
+    for position in range(groups):
+        source = address_of(numeric_group(old, before, position))
+        copy_bytes(end, source, GROUP_BYTES + before * GAUSSIAN_BYTES)
+        end += GROUP_BYTES + classes * GAUSSIAN_BYTES
+    if nominals:
+        source = address_of(nominal_observer(old, before, groups, 0))
+        copy_bytes(end, source, tally_of(old, before, groups, nominals, before, 0) - source)
+        end = start + record_size(classes, groups, nominals)
     # Dense tables are part of the record, so they go first.
     for dense in (True, False):
         for position in range(nominals):
-            table = nominal_observer(record_at(start), classes, numerics, position).table
+            table = nominal_observer(record_at(start), classes, groups, position).table
             if (table.used == DENSE) == dense:
                 rows, keys = table_row(tree, table, before, 0), keys_of(tree, table, before)
                 table.rows = end - buffer
@@ -135,7 +144,7 @@ def repack(tree: View) -> None:
     """Afterwards the tree has rows for all classes, and room to grow. Nodes keep their indices."""
     rules = rules_at(tree.rules)
     classes, edge_bytes = rules.classes, hashed_size(tree.edges.slots, 1)
-    skeleton = FIRST_OFFSET + edge_bytes + tree.node_count * record_size(classes, 0, 0)
+    skeleton = FIRST_OFFSET + edge_bytes + tree.node_count * bare_size(classes)
     if tree.node_count == 0 or tree.node_capacity + skeleton > rules.tree_bytes:
         clear(tree)
         return

@@ -42,7 +42,7 @@ class ForestSettings(LearnerSettings):
     split_delta: Probability = 0.01
     tie_threshold: float = Field(0.05, ge=0)
     min_branch_share: float = Field(0.01, ge=0, lt=0.5)
-    thresholds: StrictInt = Field(10, ge=1, le=16)
+    thresholds: StrictInt = Field(10, ge=1, le=1000)
     nominal_splits: Literal["multiway", "binary"] = "multiway"
     leaf_prediction: Literal["adaptive", "naive-bayes", "majority"] = "adaptive"
     max_depth: StrictInt | None = Field(None, ge=0, le=1_000_000)

@@ -9,41 +9,52 @@ import math
 import numpy as np
 
 from rhosweep.compiled.jit import inlined, kernel
-from rhosweep.compiled.lane_math import Floats, log2, normal_cdf
+from rhosweep.compiled.lane_math import Floats, Ints, log2, normal_cdf
 from rhosweep.compiled.lanes import (
+    any_lane,
     filled,
-    first_lane,
-    lane_max,
+    lane_at,
     lane_sum,
+    load_floats,
+    maximum,
+    minimum,
+    square_root,
+    store,
+    tiled,
     to_floats,
     where,
 )
-from rhosweep.compiled.memory import floats_at
+from rhosweep.compiled.memory import choose, floats_at
 from rhosweep.learners.forest.layout import (
+    GROUP,
     HIGHEST,
     LOWEST,
     MEAN,
     SHARPNESS,
     TOTAL,
-    VECTOR,
+    VECTOR_BYTES,
     WEIGHT,
-    WIDEST,
+    WIDE,
     Address,
     View,
     cell,
+    features_of,
+    gaussians_of,
+    group_lanes,
+    groups_for,
     nominal_observer,
-    nominal_row,
-    numeric_observer,
-    numeric_row,
+    numeric_group,
     rules_at,
-    sixteen_lanes,
     table_row,
+    tally_of,
+    wide_lanes,
+    workspace_at,
 )
 from rhosweep.learners.forest.naive_bayes import load_classes
 from rhosweep.learners.forest.tables import key_in
 
 NO_OFFER, MULTIWAY = -2, -1
-"""A candidate's *choice* is one of these, a threshold's lane, or the slot of a level."""
+"""A candidate's *choice* is one of these, a threshold's step, or the slot of a level."""
 
 _ROUNDING = 2e-5
 """A smaller impurity is 0 but for float32 rounding, which must not decide between pure splits."""
@@ -55,84 +66,136 @@ def _x_log_x(x: Floats) -> Floats:
 
 
 @inlined
-def thresholds_of(observer: View, classes: int, count: int) -> tuple[Floats, bool]:
-    """Evenly spaced thresholds inside the observed range, and whether there is such a range."""
-    low, high = np.float32(math.inf), np.float32(-math.inf)
-    for label in range(classes):
-        if cell(numeric_row(observer, classes, WEIGHT), label)[0] > 0:
-            lowest = cell(numeric_row(observer, classes, LOWEST), label)[0]
-            highest = cell(numeric_row(observer, classes, HIGHEST), label)[0]
-            low, high = lowest if lowest < low else low, highest if highest > high else high
-    spacing = (high - low) / np.float32(count + 1)
-    return to_floats(sixteen_lanes() + 1) * spacing + low, bool(low < high)
+def _statistic(gaussians: Address, which: int, like: Floats) -> Floats:
+    return tiled(load_floats(gaussians + which, group_lanes()), like)
 
 
 @inlined
-def weight_below(observer: View, classes: int, label: int, thresholds: Floats) -> Floats:
+def range_of(group: View, classes: int, thresholds: int) -> tuple[Floats, Floats]:
+    """Each feature's lowest value, and the spacing of thresholds up to its highest."""
+    low, high = filled(math.inf, group_lanes()), filled(-math.inf, group_lanes())
+    for label in range(classes):
+        gaussians = gaussians_of(group, label)
+        seen = _statistic(gaussians, WEIGHT, low) > 0
+        low = where(seen, minimum(_statistic(gaussians, LOWEST, low), low), low)
+        high = where(seen, maximum(_statistic(gaussians, HIGHEST, low), high), high)
+    return low, (high - low) / (thresholds + 1)
+
+
+@inlined
+def thresholds_in(low: Floats, spacing: Floats, first: int, lanes: Ints) -> Floats:
+    """For each step from `first` on, a threshold for each feature of a group."""
+    return to_floats((lanes >> 2) + (first + 1)) * tiled(spacing, lanes) + tiled(low, lanes)
+
+
+@inlined
+def inverse_sigma_of(gaussians: Address) -> Floats:
+    return square_root(load_floats(gaussians + SHARPNESS, group_lanes()) * math.tau)
+
+
+@inlined
+def weight_below(gaussians: Address, inverse_sigma: Floats, thresholds: Floats) -> Floats:
     """How much of a class goes left at each threshold."""
-    weight = cell(numeric_row(observer, classes, WEIGHT), label)[0]
-    sharpness = cell(numeric_row(observer, classes, SHARPNESS), label)[0]
-    inverse_sigma = math.sqrt(abs(sharpness) * np.float32(math.tau))
-    offsets = thresholds - cell(numeric_row(observer, classes, MEAN), label)[0]
-    below = normal_cdf(offsets * inverse_sigma) * weight
-    below = where(thresholds < cell(numeric_row(observer, classes, LOWEST), label)[0], 0, below)
-    highest = cell(numeric_row(observer, classes, HIGHEST), label)[0]
-    return where(thresholds >= highest, weight, below)
+    weight = _statistic(gaussians, WEIGHT, thresholds)
+    offsets = thresholds - _statistic(gaussians, MEAN, thresholds)
+    share = normal_cdf(offsets * tiled(inverse_sigma, thresholds))
+    below = where(thresholds >= _statistic(gaussians, LOWEST, thresholds), share * weight, 0)
+    return where(thresholds >= _statistic(gaussians, HIGHEST, thresholds), weight, below)
 
 
 @inlined
-def _best_threshold(rules: View, observer: View, classes: int) -> tuple[float, int]:
-    """Lanes stand for thresholds."""
-    thresholds, has_range = thresholds_of(observer, classes, rules.thresholds)
-    if not has_range:
-        return math.inf, NO_OFFER
-    left = right = within = filled(0, thresholds)
-    total = np.float32(0)
-    for label in range(classes):
-        weight = cell(numeric_row(observer, classes, WEIGHT), label)[0]
-        if weight > 0:
-            below = weight_below(observer, classes, label, thresholds)
-            above = weight - below
-            left, right, total = left + below, right + above, total + weight
-            within += _x_log_x(below) + _x_log_x(above)
-    least = rules.min_branch_share * total
-    valid = (left > least) & (right > least) & (sixteen_lanes() < rules.thresholds)
-    merit = where(valid, within - (_x_log_x(left) + _x_log_x(right)), -math.inf)
-    top = lane_max(merit)
-    return -top / total, first_lane(merit == top)
+def _best_thresholds(tree: View, group: View) -> tuple[Floats, Floats]:
+    """For each feature of a group, its lowest impurity and the step that has it, or NO_OFFER.
+
+    Lanes stand for the features at two steps. Several short loops let the CPU overlap their turns.
+    """
+    rules, lanes, scratch = rules_at(tree.rules), wide_lanes(), workspace_at(tree.workspace).below
+    steps, pairs = rules.thresholds, (rules.thresholds + 1) >> 1
+    low, spacing = range_of(group, tree.classes, steps)
+    total, end = filled(0, lanes), scratch
+    for label in range(tree.classes):
+        gaussians = gaussians_of(group, label)
+        weight = _statistic(gaussians, WEIGHT, lanes)
+        store(end, weight)
+        if any_lane(weight > 0):
+            total, inverse_sigma = total + weight, inverse_sigma_of(gaussians)
+            for pair in range(pairs):
+                thresholds = thresholds_in(low, spacing, 2 * pair, lanes)
+                store(
+                    end + VECTOR_BYTES * (1 + pair),
+                    weight_below(gaussians, inverse_sigma, thresholds),
+                )
+            end += VECTOR_BYTES * (1 + pairs)
+
+    best, best_step = filled(-math.inf, lanes), filled(0, lanes)
+    step = to_floats(lanes >> 2)
+    for pair in range(pairs):
+        left = merit = filled(0, lanes)
+        line = scratch
+        while line < end:
+            below = load_floats(line + VECTOR_BYTES * (1 + pair), lanes)
+            merit += _x_log_x(below) + _x_log_x(load_floats(line, lanes) - below)
+            left, line = left + below, line + VECTOR_BYTES * (1 + pairs)
+        merit -= _x_log_x(left) + _x_log_x(total - left)
+        valid = (minimum(left, total - left) > total * rules.min_branch_share) & (step < steps)
+        better = valid & (merit > best)
+        best, best_step, step = where(better, merit, best), where(better, step, best_step), step + 2
+
+    store(scratch, (0 - best) / total)
+    store(scratch + VECTOR_BYTES, best_step)
+    even, odd = load_floats(scratch, low), load_floats(scratch + 4 * GROUP, low)
+    even_step = load_floats(scratch + VECTOR_BYTES, low)
+    odd_step = load_floats(scratch + VECTOR_BYTES + 4 * GROUP, low)
+    first_best = where(
+        odd == even, minimum(odd_step, even_step), where(odd < even, odd_step, even_step)
+    )
+    return minimum(odd, even), where(spacing > 0, first_best, NO_OFFER)
 
 
 @inlined
 def sum_of(values: Address, count: int) -> np.float32:
-    total = filled(0, sixteen_lanes())
-    for first in range(0, count, WIDEST):
-        total += load_classes(values, first, sixteen_lanes() < count - first)
+    total = filled(0, wide_lanes())
+    for first in range(0, count, WIDE):
+        total += load_classes(values, first, wide_lanes() < count - first)
     return lane_sum(total)
 
 
 @inlined
-def _multiway_impurity(tree: View, table: View, total: float, least: float) -> float:
-    classes, lanes, branch_weights = tree.classes, sixteen_lanes(), tree.workspace + VECTOR
-    mass, branches = filled(0, lanes), 0
-    for first in range(0, table.slots, WIDEST):
-        count = min(WIDEST, table.slots - first)
-        for lane in range(count):
-            weight = sum_of(table_row(tree, table, classes, first + lane), classes)
-            floats_at(branch_weights)[lane] = weight
-            branches += int(weight > least)
-        mass += _x_log_x(load_classes(branch_weights, 0, lanes < count))
-    if branches < 2:
-        return math.inf
-    counts, cells = table_row(tree, table, classes, 0), table.slots * classes
-    for first in range(0, cells, WIDEST):
-        mass -= _x_log_x(load_classes(counts, first, lanes < cells - first))
-    return lane_sum(mass) / total
+def _multiway_impurity(tree: View, table: View) -> float:
+    classes, lanes, rows = tree.classes, wide_lanes(), table_row(tree, table, tree.classes, 0)
+    within = total = filled(0, lanes)
+    for first in range(0, table.slots * classes, WIDE):
+        counts = load_classes(rows, first, lanes < table.slots * classes - first)
+        within, total = within + _x_log_x(counts), total + counts
+    weight, branches = lane_sum(total), 0
+    least = weight * np.float32(rules_at(tree.rules).min_branch_share)
+    for first in range(0, table.slots, WIDE):
+        weights = filled(0, lanes)
+        for lane in range(min(WIDE, table.slots - first)):
+            branch = sum_of(rows + 4 * classes * (first + lane), classes)
+            weights, branches = (
+                where(lanes == lane, branch, weights),
+                branches + int(branch > least),
+            )
+        within -= _x_log_x(weights)
+    return -lane_sum(within) / weight if branches > 1 else math.inf
 
 
 @kernel
-def _best_level(tree: View, observer: View, total: float, least: float) -> tuple[float, int]:
+def class_totals(tree: View, leaf: View, position: int) -> Address:
+    """A scratch row with the weight that the nominal observer at `position` has seen per class."""
+    row, groups = workspace_at(tree.workspace).evidence, groups_for(leaf.numerics)
+    for label in range(tree.classes):
+        tally = tally_of(leaf, tree.classes, groups, leaf.nominals, label, position // GROUP)
+        cell(row, label)[0] = floats_at(tally + TOTAL)[position % GROUP]
+    return row
+
+
+@kernel
+def _best_level(tree: View, table: View, totals: Address) -> tuple[float, int]:
     """The best split of one level against the rest. Lanes stand for classes."""
-    classes, table, lanes = tree.classes, observer.table, sixteen_lanes()
+    classes, lanes, total = tree.classes, wide_lanes(), sum_of(totals, tree.classes)
+    least = rules_at(tree.rules).min_branch_share * total
     best, best_slot, best_level = math.inf, NO_OFFER, 0
     for slot in range(table.slots):
         counts = table_row(tree, table, classes, slot)
@@ -141,14 +204,12 @@ def _best_level(tree: View, observer: View, total: float, least: float) -> tuple
             continue
         impurity = math.inf
         if weight > least and total - weight > least:
-            mass = _x_log_x(where(lanes == 0, weight, 0)) + _x_log_x(
-                where(lanes == 0, total - weight, 0)
-            )
-            for first in range(0, classes, WIDEST):
+            mass = _x_log_x(where(lanes == 0, weight, where(lanes == 1, total - weight, 0)))
+            for first in range(0, classes, WIDE):
                 real = lanes < classes - first
                 inside = load_classes(counts, first, real)
-                rest = load_classes(nominal_row(observer, classes, TOTAL), first, real) - inside
-                mass -= _x_log_x(inside) + _x_log_x(where(rest > 0, rest, 0))
+                rest = maximum(load_classes(totals, first, real) - inside, 0)
+                mass -= _x_log_x(inside) + _x_log_x(rest)
             impurity = _settled(lane_sum(mass) / total)
         level = key_in(tree, table, classes, slot)
         if best_slot == NO_OFFER or impurity < best or (impurity == best and level < best_level):
@@ -157,18 +218,15 @@ def _best_level(tree: View, observer: View, total: float, least: float) -> tuple
 
 
 @inlined
-def _best_nominal_split(tree: View, rules: View, observer: View) -> tuple[float, int]:
-    total = float(sum_of(nominal_row(observer, tree.classes, TOTAL), tree.classes))
-    if total == 0:
-        return math.inf, NO_OFFER
-    least = rules.min_branch_share * total
+def _best_nominal_split(tree: View, leaf: View, table: View, position: int) -> tuple[float, int]:
+    binary = rules_at(tree.rules).binary_splits
     # Pooling levels never lowers the impurity, so a valid multiway split cannot be beaten.
-    if not rules.binary_splits:
-        impurity = _multiway_impurity(tree, observer.table, total, least)
+    if not binary:
+        impurity = _multiway_impurity(tree, table)
         if impurity < math.inf:
             return impurity, MULTIWAY
-    impurity, slot = _best_level(tree, observer, total, least)
-    return impurity, slot if rules.binary_splits or impurity < math.inf else MULTIWAY
+    impurity, slot = _best_level(tree, table, class_totals(tree, leaf, position))
+    return impurity, slot if binary or slot == NO_OFFER or impurity < math.inf else MULTIWAY
 
 
 @inlined
@@ -179,21 +237,30 @@ def _settled(impurity: float) -> float:
 @kernel
 def best_split(tree: View, leaf: View) -> tuple[int, int, float]:
     """The best observer (numeric ones count first), its choice, and its lead over the second."""
-    rules, classes, numerics = rules_at(tree.rules), tree.classes, leaf.numerics
+    classes, numerics = tree.classes, leaf.numerics
     best = second = math.inf
     best_observer, best_choice, best_feature = 0, NO_OFFER, -1
+    impurities = steps = filled(0, group_lanes())
     for position in range(numerics + leaf.nominals):
         if position < numerics:
-            numeric = numeric_observer(leaf, classes, position)
-            feature = numeric.feature
-            impurity, choice = _best_threshold(rules, numeric, classes)
+            group, lane = numeric_group(leaf, classes, position // GROUP), position % GROUP
+            if lane == 0:
+                impurities, steps = _best_thresholds(tree, group)
+            feature = features_of(group)[lane]
+            impurity, choice = float(lane_at(impurities, lane)), int(lane_at(steps, lane))
         else:
-            nominal = nominal_observer(leaf, classes, numerics, position - numerics)
+            nominal = nominal_observer(leaf, classes, groups_for(numerics), position - numerics)
             feature = nominal.feature
-            impurity, choice = _best_nominal_split(tree, rules, nominal)
+            impurity, choice = _best_nominal_split(tree, leaf, nominal.table, position - numerics)
+        if choice == NO_OFFER:
+            continue
         impurity = _settled(impurity)
-        second = min(second, max(best, impurity))
         wins = (impurity < best) | ((impurity == best) & (feature > best_feature))
-        if wins & (choice != NO_OFFER):
-            best, best_observer, best_choice, best_feature = impurity, position, choice, feature
+        larger, best = (best, impurity) if impurity < best else (impurity, best)
+        second = larger if larger < second else second
+        best_observer = choose(wins, position, best_observer)
+        best_choice, best_feature = (
+            choose(wins, choice, best_choice),
+            choose(wins, feature, best_feature),
+        )
     return best_observer, best_choice, second - best

@@ -5,7 +5,6 @@ import math
 from rhosweep.compiled.jit import inlined, kernel
 from rhosweep.compiled.memory import address_of, ints_at, reallocate, zero_bytes
 from rhosweep.learners.forest.layout import (
-    FREE,
     FREE_LISTS,
     FRESH,
     LEAF,
@@ -13,9 +12,10 @@ from rhosweep.learners.forest.layout import (
     VECTOR_BYTES,
     Address,
     View,
+    bare_size,
+    free_lists_of,
     node_of,
     record_at,
-    record_size,
     rules_at,
 )
 
@@ -59,7 +59,7 @@ def reserve(tree: View, nodes: int, record_bytes: int) -> bool:
 
 @inlined
 def _free_list(tree: View, size: int) -> Address:
-    return address_of(tree) + FREE + 4 * (size // 4 % FREE_LISTS)
+    return address_of(free_lists_of(tree)) + 4 * (size // 4 % FREE_LISTS)
 
 
 @kernel
@@ -85,14 +85,8 @@ def free(tree: View, offset: int, size: int) -> None:
 
 @inlined
 def forget_free_space(tree: View) -> None:
-    zero_bytes(address_of(tree) + FREE, 4 * FREE_LISTS)
+    zero_bytes(address_of(free_lists_of(tree)), 4 * FREE_LISTS)
     tree.record_end = FIRST_OFFSET
-
-
-@inlined
-def bare_size(tree: View) -> int:
-    """The bytes of a record without observers."""
-    return record_size(tree.classes, 0, 0)
 
 
 @kernel
@@ -102,14 +96,9 @@ def add_leaf(tree: View, depth: int) -> int:
     tree.node_count += 1
     node = node_of(tree, index)
     # Every instance "branches" from a leaf to that leaf, so a descent needs no test for leaves.
-    node.kind, node.child, node.threshold, node.feature, node.code_mask = (
-        LEAF,
-        index,
-        math.inf,
-        0,
-        0,
-    )
-    node.record = allocate(tree, bare_size(tree))
+    node.kind, node.child, node.threshold = LEAF, index, math.inf
+    node.feature = node.code_mask = 0
+    node.record = allocate(tree, bare_size(tree.classes))
     record = record_at(tree.records + node.record)
-    record.size, record.state, record.depth = bare_size(tree), FRESH, depth
+    record.size, record.state, record.depth = bare_size(tree.classes), FRESH, depth
     return index

@@ -1,29 +1,18 @@
-"""One instance in one Hoeffding tree with adaptive naive Bayes leaves."""
-
-import math
+"""A Hoeffding tree with adaptive naive Bayes leaves, tested and trained an instance at a time."""
 
 import numpy as np
 
 from rhosweep.compiled.jit import inlined, kernel
-from rhosweep.compiled.lane_math import Ints, exp2
-from rhosweep.compiled.lanes import (
-    filled,
-    lane_sum,
-    load_floats,
-    load_ints,
-    store,
-    to_ints,
-    where,
-    width_of,
-)
-from rhosweep.compiled.memory import floats_at, zero_bytes
+from rhosweep.compiled.memory import choose, floats_at, ints_at, zero_bytes
+from rhosweep.learners.forest.descent import prefetch_record, sort_to_leaf
 from rhosweep.learners.forest.growth import add_branch, try_split
 from rhosweep.learners.forest.layout import (
     ADAPTIVE,
+    BALLOT_STRIDE,
     FRESH,
-    GROWING_TABLES,
     HASHED_SPLIT,
     INACTIVE,
+    LACKING_ORIGINS,
     LEAF,
     MAJORITY,
     MISSING,
@@ -31,69 +20,58 @@ from rhosweep.learners.forest.layout import (
     UNSEEN_BRANCH,
     Address,
     View,
+    by_bayes_of,
     code_of,
     counts_of,
+    has_observers,
     node_of,
+    reached_of,
     record_of,
+    right_before_of,
     rules_at,
+    weights_of,
+    workspace_at,
+    wrong_after_of,
 )
-from rhosweep.learners.forest.naive_bayes import load_classes
-from rhosweep.learners.forest.observers import draw_observers, drop_observers, observe, widen_tables
+from rhosweep.learners.forest.naive_bayes import (
+    beats,
+    renew_constant,
+    rival_of,
+    score_classes,
+    score_of,
+)
+from rhosweep.learners.forest.observers import (
+    admit_levels,
+    draw_observers,
+    drop_observers,
+    observe,
+    set_origins,
+)
+from rhosweep.learners.forest.reading import read, reading_of
+from rhosweep.learners.forest.repacking import repack
+
+_LOOKAHEAD = 3
+_CACHED_BYTES = 2**17
+"""A tree with fewer bytes of records needs no prefetching."""
 
 
 @inlined
-def has_observers(record: View) -> bool:
-    return record.state < FRESH
-
-
-@inlined
-def needs_bayes(rules: View, record: View) -> bool:
+def _needs_bayes(rules: View, leaf: View) -> bool:
     """Whether naive Bayes matters here, to predict or to be judged against the majority."""
-    return has_observers(record) & (rules.leaf_prediction != MAJORITY)
+    return has_observers(leaf) & (rules.leaf_prediction != MAJORITY)
 
 
 @inlined
-def trusts_bayes(rules: View, record: View) -> bool:
-    outvoted = (rules.leaf_prediction == ADAPTIVE) & (record.majority_lead > 0)
-    return needs_bayes(rules, record) & (not outvoted)
+def _trusts_bayes(rules: View, leaf: View) -> bool:
+    outvoted = (rules.leaf_prediction == ADAPTIVE) & (leaf.majority_lead > 0)
+    return _needs_bayes(rules, leaf) & (not outvoted)
 
 
 @inlined
-def in_empty_branch(tree: View, index: int, instance: Address) -> bool:
+def _in_empty_branch(tree: View, index: int, instance: Address) -> bool:
     """A multiway split has a leaf per level up to the highest; a hashed one omits the empty."""
     node = node_of(tree, index)
     return node.kind == HASHED_SPLIT and 0 <= code_of(instance, node.feature) <= node.threshold
-
-
-@inlined
-def add_vote(
-    votes: Address,
-    classes: int,
-    record: View,
-    by_bayes: bool,
-    scores: Address,
-    best: int,
-    strength: float,
-    lanes: Ints,
-) -> None:
-    """Share `strength` among the classes, as whole numbers so that order does not matter."""
-    top, width = floats_at(scores)[best], width_of(lanes)
-    bayes_lanes = lanes < width * by_bayes
-    total, first = filled(0, lanes), 0
-    while first < classes:
-        real = lanes < classes - first
-        by_score = where(real, exp2(load_floats(scores + 4 * first, lanes) - top), 0)
-        shares = where(bayes_lanes, by_score, load_classes(counts_of(record), first, real))
-        store(scores + 4 * (classes + width + first), shares)
-        total, first = total + shares, first + width
-    whole = lane_sum(total)
-    if whole < 1e-20 or (by_bayes & (top == -math.inf)):
-        return
-    scale, first = np.float32(strength) / whole, 0
-    while first < classes:
-        shares = load_floats(scores + 4 * (classes + width + first), lanes)
-        store(votes + 4 * first, load_ints(votes + 4 * first, lanes) + to_ints(shares * scale))
-        first += width
 
 
 @kernel
@@ -106,41 +84,106 @@ def _prepare_leaf(tree: View, index: int, instance: Address) -> int:
         node.kind = LEAF
         record_of(tree, index).majority = 0
         zero_bytes(counts_of(record_of(tree, index)), 4 * tree.classes)
-    fits = record_of(tree, index).state != FRESH or draw_observers(tree, index)
-    if fits and record_of(tree, index).state == GROWING_TABLES:
-        fits = widen_tables(tree, index)
-    if not fits:
+    if record_of(tree, index).state == FRESH and not draw_observers(tree, index):
         drop_observers(tree, index, INACTIVE)
+    unsettled = record_of(tree, index).state == LACKING_ORIGINS
+    if unsettled:
+        set_origins(tree, record_of(tree, index), instance)
+    if has_observers(record_of(tree, index)) and not admit_levels(tree, index, instance):
+        drop_observers(tree, index, INACTIVE)
+    reading = reading_of(record_of(tree, index), workspace_at(tree.workspace), tree.classes)
+    read(tree, reading, instance)
+    if unsettled and has_observers(record_of(tree, index)):
+        score_classes(reading, False)
     return index
 
 
-@kernel
-def learn(
-    tree: View, index: int, instance: Address, label: int, weight: np.float32, bayes_class: int
-) -> int:
-    """Learn an instance whose descent ended at `index`. Return the node that learnt it.
-
-    `bayes_class` is what naive Bayes predicted there.
-    """
-    leaf = record_of(tree, index)
-    leaf.majority_lead += weight * np.float32(
-        np.int64(leaf.majority == label) - np.int64(bayes_class == label)
-    )
-    if leaf.state != READY:
-        index = _prepare_leaf(tree, index, instance)
-        if node_of(tree, index).kind != LEAF:
-            return index
-        leaf = record_of(tree, index)
-
+@inlined
+def _count(leaf: View, label: int, weight: np.float32) -> None:
     counts, majority = floats_at(counts_of(leaf)), leaf.majority
     count, most = counts[label] + weight, counts[majority]
     counts[label] = count
-    leaf.majority = label if (count > most) | ((count == most) & (label < majority)) else majority
-    observe(tree, leaf, instance, label, weight)
-    tree.updates += 1
+    leaf.majority = choose((count > most) | ((count == most) & (label < majority)), label, majority)
+
+
+@inlined
+def _fill_ballot(lesson: View, turn: int, classes: int, row: Address, by_bayes: bool) -> None:
+    by_bayes_of(lesson)[turn] = by_bayes
+    ballots = floats_at(lesson.ballots + 4 * turn)
+    for label in range(classes):
+        ballots[label * BALLOT_STRIDE] = floats_at(row)[label]
+
+
+@inlined
+def _take_turn(tree: View, lesson: View, turn: int, classes: int) -> None:
+    """Predict an instance, learn it, and note whether it is still predicted wrongly."""
+    rules, workspace = rules_at(tree.rules), workspace_at(tree.workspace)
+    weight, label = weights_of(lesson)[turn], ints_at(lesson.labels)[turn]
+    instance, index = lesson.instances + 8 * rules.features * turn, reached_of(lesson)[turn]
+    abstains = False
+    if node_of(tree, index).kind != LEAF:
+        index = sort_to_leaf(tree, index, instance)
+        abstains = _in_empty_branch(tree, index, instance)
+    leaf = record_of(tree, index)
+    reading, complete = reading_of(leaf, workspace, classes), not ints_at(lesson.gaps)[turn]
+    read(tree, reading, instance)
+    majority_right = bayes_right = leaf.majority == label
+    rival = (0, np.float32(0))
+    if _needs_bayes(rules, leaf):
+        score_classes(reading, complete & (leaf.state != LACKING_ORIGINS))
+        rival = rival_of(reading, label)
+        bayes_right = beats(label, floats_at(workspace.scores)[label], rival)
+
+    if lesson.voting:
+        by_bayes = _trusts_bayes(rules, leaf)
+        row = choose(by_bayes, workspace.scores, counts_of(leaf))
+        _fill_ballot(lesson, turn, classes, workspace.zeros if abstains else row, by_bayes)
+        right = choose(by_bayes, int(bayes_right), int(majority_right))
+        right_before_of(lesson)[turn] = int(label == 0) if abstains else right
+    if weight == 0:
+        return
+
+    leaf.majority_lead += weight * np.float32(int(majority_right) - int(bayes_right))
+    if leaf.state != READY:
+        index = _prepare_leaf(tree, index, instance)
+        leaf = record_of(tree, index)
+        if node_of(tree, index).kind != LEAF:
+            wrong_after_of(lesson)[turn] = leaf.majority != label
+            return
+        reading = reading_of(leaf, workspace, classes)
+        rival = rival_of(reading, label)
+    _count(leaf, label, weight)
+    observe(reading, label, weight)
     tree.work += 1 + leaf.numerics + leaf.nominals
 
+    right = int(leaf.majority == label)
+    if _needs_bayes(rules, leaf):
+        constant = renew_constant(reading, label, complete)
+        if lesson.voting:
+            bayes_right = beats(label, score_of(reading, label, constant), rival)
+            right = choose(_trusts_bayes(rules, leaf), int(bayes_right), right)
     leaf.gained += weight
-    if leaf.gained >= rules_at(tree.rules).grace_period and has_observers(leaf):
+    if leaf.gained >= rules.grace_period and has_observers(leaf):
         try_split(tree, index)
-    return index
+        if not has_observers(record_of(tree, index)):
+            right = int(record_of(tree, sort_to_leaf(tree, index, instance)).majority == label)
+    wrong_after_of(lesson)[turn] = 1 - right
+
+
+@kernel
+def test_then_train(tree: View, lesson: View, start: int, stop: int, count: int) -> None:
+    """Go through the turns from `start` to `stop` of a sorted batch of `count`."""
+    for turn in range(start, stop):
+        if tree.record_end > _CACHED_BYTES:
+            prefetch_record(tree, reached_of(lesson)[min(turn + _LOOKAHEAD, count - 1)])
+        if not lesson.voting and weights_of(lesson)[turn] == 0:
+            continue
+        # Knowing the commonest number of classes, the compiler does away with loops over them.
+        if tree.classes == 2:
+            _take_turn(tree, lesson, turn, 2)
+        else:
+            _take_turn(tree, lesson, turn, tree.classes)
+        if tree.overfull:
+            repack(tree)
+            if tree.out_of_memory:
+                return

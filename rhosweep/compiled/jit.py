@@ -13,13 +13,16 @@ import pickle
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import llvmlite.binding
 import numba
 from numba import types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
 from rhosweep.machine import kernel_hash, kernel_sources
@@ -29,6 +32,26 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # No fast-math: NaN means missing, and generators must round as Java does.
 # No runtime: kernels neither allocate arrays nor count references.
 _FLAGS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+class _LinkOnly(JITCodeLibrary):
+    """A helper runs only inside an entry point. Compiling it alone too would double the wait."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        # Keep the code for linking, and give the JIT only the variables that numba sets afterwards.
+        self._finalized = True
+        variables = self._get_module_for_linking().global_variables
+        environments = "\n".join(str(found) for found in variables if "NumbaEnv" in found.name)
+        self._final_module = llvmlite.binding.parse_assembly(environments)
+        super()._finalize_final_module()
+
+
+class _HelperCompiler(Compiler):
+    def __init__(self, typing: Any, target: Any, library: Any, *rest: Any) -> None:
+        super().__init__(typing, target, _LinkOnly(target.codegen(), "helper"), *rest)
 
 
 class _Helper(CPUDispatcher):
@@ -43,7 +66,7 @@ class _Helper(CPUDispatcher):
 def kernel(function: Function, forceinline: bool = False) -> Function:
     """Compile `function` as part of the kernels that call it. Python cannot call it."""
     options = {"nopython": True, "no_cpython_wrapper": True, "forceinline": forceinline, **_FLAGS}
-    return cast(Function, _Helper(function, targetoptions=options))
+    return cast(Function, _Helper(function, targetoptions=options, pipeline_class=_HelperCompiler))
 
 
 def inlined(function: Function) -> Function:
@@ -88,13 +111,22 @@ def _load(function: Function, argument_types: tuple[Any, ...]) -> Function:
 
 
 def _compile(function: Function, argument_types: tuple[Any, ...], cache: Path | None) -> Function:
-    config: Any = numba.config
-    users_cache, config.CACHE_DIR = config.CACHE_DIR, str(cache or "")
-    try:
+    # Kernels spell their vectors out, and their loops are too short for the vectoriser's set-up.
+    with _configured(CACHE_DIR=str(cache or ""), LOOP_VECTORIZE=False):
         jit = numba.njit([argument_types], cache=cache is not None, nogil=True, **_FLAGS)
         return cast(Function, jit(function))
-    finally:
-        config.CACHE_DIR = users_cache
+
+
+@contextlib.contextmanager
+def _configured(**values: Any) -> Iterator[None]:
+    """Change numba's settings for our compilation only."""
+    with global_compiler_lock:
+        users = {name: getattr(numba.config, name) for name in values}
+        vars(numba.config).update(values)
+        try:
+            yield
+        finally:
+            vars(numba.config).update(users)
 
 
 def _cache_key(function: Function, argument_types: tuple[Any, ...]) -> str:

@@ -8,7 +8,6 @@ from numpy.polynomial import Chebyshev, Polynomial
 
 from rhosweep.compiled.jit import inlined
 from rhosweep.compiled.lanes import (
-    filled,
     from_bits,
     magnitude,
     maximum,
@@ -30,23 +29,24 @@ _ROUNDER = 1.5 * 2**_FRACTION_BITS
 
 
 def _fit(function: Callable[[Any], Any], degree: int, low: float, high: float) -> tuple[float, ...]:
-    """Coefficients of a near-best polynomial, highest power first."""
+    """Coefficients of a near-best polynomial, lowest power first."""
     series = Chebyshev.interpolate(function, degree, domain=(low, high))
-    return tuple(float(c) for c in series.convert(kind=Polynomial).coef[::-1])
+    return tuple(float(c) for c in series.convert(kind=Polynomial).coef)
 
 
-_LOG2_OVER_X = _fit(lambda x: np.log2(1 + x) / x, 7, 0.5**0.5 - 1, 2**0.5 - 1)
-_EXP2 = _fit(np.exp2, 5, -0.5, 0.5)
+_LOG2_OVER_X = _fit(lambda x: np.log1p(x) / x / np.log(2), 6, 0.5**0.5 - 1, 2**0.5 - 1)
+_EXP2 = _fit(np.exp2, 6, -0.5, 0.5)
 # Abramowitz and Stegun, formula 26.2.19.
-_TAIL = (0.0000053830, 0.0000488906, 0.0000380036, 0.0032776263, 0.0211410061, 0.0498673470, 1.0)
+_TAIL = (1.0, 0.0498673470, 0.0211410061, 0.0032776263, 0.0000380036, 0.0000488906, 0.0000053830)
 
 
 @inlined
-def _polynomial(coefficients: tuple[float, ...], x: Floats) -> Floats:
-    value = filled(coefficients[0], x)
-    for coefficient in coefficients[1:]:
-        value = multiply_add(value, x, coefficient)
-    return value
+def _polynomial(c: tuple[float, ...], x: Floats) -> Floats:
+    """Of degree six, by Estrin's scheme: its chain of dependent steps is half of Horner's."""
+    square = x * x
+    low = multiply_add(multiply_add(x, c[3], c[2]), square, multiply_add(x, c[1], c[0]))
+    high = multiply_add(square, c[6], multiply_add(x, c[5], c[4]))
+    return multiply_add(high, square * square, low)
 
 
 @inlined

@@ -221,6 +221,39 @@ def to_ints(code: _Emitter) -> Any:
     return code.builder.fptosi(code.values[0], code.result.llvm)
 
 
+@_operation(1, _same)
+def square_root(code: _Emitter) -> Any:
+    return code.call("sqrt", code.lanes.llvm, code.values[0])
+
+
+@_operation(2, lambda lanes, kinds: kinds[1].of(lanes.element))
+def tiled(code: _Emitter) -> Any:
+    """`tiled(lanes, like)`: repeated until there are as many as `like` has."""
+    order = [lane % code.lanes.width for lane in range(code.result.width)]
+    indices = code.result.of(types.int32).llvm(order)
+    return code.builder.shuffle_vector(code.values[0], code.values[0], indices)
+
+
+@_operation(4, _lanes_of(types.float32))
+def gather_offsets(code: _Emitter) -> Any:
+    """`gather_offsets(values, indices, origins, like)`: `values[indices[lane]] - origins[lane]`.
+
+    These are addresses of float64, int32 and float64. Only the difference is rounded to float32.
+    """
+    builder, double = code.builder, ir.DoubleType()
+    doubles = ir.VectorType(double, code.lanes.width)
+    values, indices, origins = (
+        builder.inttoptr(address, kind.as_pointer())
+        for address, kind in zip(code.values, (double, _INT32, doubles), strict=False)
+    )
+    gathered = doubles(None)
+    for lane in map(_INT32, range(code.lanes.width)):
+        index = builder.load(builder.gep(indices, [lane]))
+        value = builder.load(builder.gep(values, [index]))
+        gathered = builder.insert_element(gathered, value, lane)
+    return builder.fptrunc(builder.fsub(gathered, builder.load(origins, align=4)), code.result.llvm)
+
+
 def _reinterpret(code: _Emitter) -> Any:
     return code.builder.bitcast(code.values[0], code.result.llvm)
 
@@ -235,20 +268,13 @@ def lane_sum(code: _Emitter) -> Any:
     return code.call("vector.reduce.fadd", start.type, start, code.values[0], flags=("reassoc",))
 
 
-@_operation(1, _scalar(types.float32))
-def lane_max(code: _Emitter) -> Any:
-    """The largest lane. None may be NaN."""
-    return code.call("vector.reduce.fmax", ir.FloatType(), code.values[0], flags=("nnan", "nsz"))
-
-
-@_operation(1, _scalar(types.int64))
-def first_lane(code: _Emitter) -> Any:
-    """The index of the first true lane, or the width if there is none."""
+@_operation(1, _scalar(types.boolean))
+def any_lane(code: _Emitter) -> Any:
     bits = code.builder.bitcast(code.values[0], ir.IntType(code.lanes.width))
-    return code.builder.zext(code.builder.cttz(bits, ir.IntType(1)(0)), ir.IntType(64))
+    return code.builder.icmp_unsigned("!=", bits, bits.type(0))
 
 
 @_operation(2, _scalar(types.float32))
 def lane_at(code: _Emitter) -> Any:
-    """`lane_at(lanes, index)`."""
+    """`lane_at(lanes, index)`, for float lanes."""
     return code.builder.extract_element(*code.values)

@@ -64,13 +64,14 @@ longs_at = _viewer(types.CPointer(types.int64))
 
 def _address_of(typing: Any, view: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.ptrtoint(values[0], ir.IntType(64))
+        is_address = isinstance(view, types.Integer)
+        return values[0] if is_address else builder.ptrtoint(values[0], ir.IntType(64))
 
     return types.int64(view), emit
 
 
 address_of: Any = intrinsic(_address_of)
-"""Where a record or a pointer is."""
+"""Where a record or a pointer is. An address stays as it is."""
 
 
 @primitive(types.void, types.int64)
@@ -91,6 +92,19 @@ def zero_bytes(context: Any, builder: Any, address: Any, size: Any) -> None:
 def copy_bytes(context: Any, builder: Any, target: Any, source: Any, size: Any) -> None:
     target, source = (builder.inttoptr(address, _BYTES) for address in (target, source))
     cgutils.raw_memcpy(builder, target, source, size, 1)
+
+
+@primitive(types.int64, types.int64)
+def count_bits(context: Any, builder: Any, bits: Any) -> Any:
+    return builder.ctpop(bits)
+
+
+@primitive(types.int64, types.boolean, types.int64, types.int64)
+def choose(context: Any, builder: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    """A conditional expression for conditions that the CPU cannot guess: it never jumps."""
+    chosen = builder.select(condition, if_true, if_false)
+    chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+    return chosen
 
 
 def _allocator_call(name: str, result: Any, *parameters: Any) -> Any:

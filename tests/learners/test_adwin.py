@@ -10,15 +10,16 @@ from tests.learners import twin
 
 
 @numba.njit
-def _feed(address, errors, delta, alarms):
-    for index, error in enumerate(errors):
-        alarms[index] = adwin.error_rose(detector_at(address), error, delta)
+def _feed(address, inputs, delta):
+    return adwin.error_rose(detector_at(address), inputs, delta)
 
 
 def alarms_and_width(errors, delta=0.002):
-    detector, alarms = np.zeros(1, layout.DETECTOR), np.zeros(len(errors), bool)
-    _feed(detector.ctypes.data, np.array(errors, np.int64), delta, alarms)
-    return np.flatnonzero(alarms).tolist(), int(detector["width"][0] + detector["waiting"][0])
+    """Inputs after the last multiple of 32 are left out."""
+    detector = np.zeros(1, layout.DETECTOR)
+    words = np.packbits(np.array(errors[: len(errors) // 32 * 32], bool), bitorder="little")
+    rose = [_feed(detector.ctypes.data, int(word), delta) for word in words.view("<u4")]
+    return (32 * np.flatnonzero(rose) + 31).tolist(), int(detector["width"][0])
 
 
 def test_a_rise_is_noticed_at_once_and_the_alarm_clears():
@@ -44,7 +45,7 @@ def test_a_steady_error_seldom_alarms(rate):
 
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=4), st.integers(0, 2**32))
 def test_alarms_and_window_equal_the_twins(rates, seed):
-    errors = np.random.default_rng(seed).random(400 * len(rates)) < np.repeat(rates, 400)
+    errors = np.random.default_rng(seed).random(416 * len(rates)) < np.repeat(rates, 416)
     slow = twin.Adwin(0.01)
     alarms = [index for index, error in enumerate(errors.tolist()) if slow.error_rose(error)]
     assert alarms_and_width(errors, 0.01) == (alarms, sum(size for size, _ in slow.buckets))

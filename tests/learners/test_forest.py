@@ -160,7 +160,7 @@ def test_roots_draw_different_subspaces():
 
 def test_a_falling_error_replaces_no_tree():
     random = np.random.default_rng(1)
-    labels = np.concatenate([random.integers(2, size=3000), np.zeros(3000, int)])
+    labels = np.concatenate([random.random(3000) < 0.3, np.zeros(3000, int)])
     forest = forest_for([1], max_depth=0)
     forest.votes(np.zeros((6000, 1)), labels)
     forest.votes(np.zeros((1000, 1)), np.ones(1000, int))

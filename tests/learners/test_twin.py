@@ -14,6 +14,7 @@ CASES = {
     "binary splits": ([5, N, 40], 3, 0.05, {"nominal_splits": "binary"}),
     "fractional lambda": ([N, 3, N], 2, 0, {"lambda_value": 0.7}),
     "preset": ([N, 3, N, N], 2, 0, {"preset": "2017", "lambda_value": 10}),
+    "more thresholds": ([N] * 9, 3, 0.02, {"thresholds": 21}),
     "no detection": ([N, 3, N], 2, 0, {"drift_detection": False, "split_delta": 0.2}),
     "majority": (
         [N, 3, N],

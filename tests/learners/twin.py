@@ -83,7 +83,7 @@ class Gaussians:
 
     def log_likelihood(self, value, label):
         if not self.fitted[label]:
-            return -math.inf
+            return -math.inf if any(self.fitted) else 0
         _, mean, sigma, _, _ = self.fitted[label]
         if sigma == 0:
             return log(value == mean)
