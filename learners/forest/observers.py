@@ -92,7 +92,9 @@ def observe(reading: Reading, label: int, weight: np.float32) -> None:
         tally = tally_of(leaf, classes, groups, nominals, label, index)
         shown = levels_shown(reading, index)
         store(tally + TOTAL, load_floats(tally + TOTAL, shown) + where(shown > 0, weight, 0))
-        store(tally + LEVELS, maximum(load_floats(tally + LEVELS, shown), shown))
+        # A plain maximum would become a masked store, which is slow on some CPUs.
+        levels = load_floats(tally + LEVELS, shown)
+        store(tally + LEVELS, levels + maximum(shown - levels, 0))
 
 
 @kernel

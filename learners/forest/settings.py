@@ -22,7 +22,7 @@ _DEFAULTS_OF_2017 = {"subspace": "sqrt+1", "drift_delta": 1e-5, "warning_delta":
 
 
 class ForestSettings(LearnerSettings):
-    """MOA's defaults since 2020, but for 10 trees. `docs/learners.md` explains each."""
+    """MOA's defaults since 2020, but for 10 trees. `docs/forest.md` explains each."""
 
     kind: Literal["arf"] = "arf"
     preset: Literal["2020", "2017"] = Field("2020", exclude=True)

@@ -161,24 +161,25 @@ def sum_of(values: Address, count: int) -> np.float32:
 
 
 @inlined
-def _multiway_impurity(tree: View, table: View) -> float:
+def _multiway_split(tree: View, table: View) -> tuple[float, int, bool]:
+    """Its impurity, its choice, and whether one level against the rest could do better."""
     classes, lanes, rows = tree.classes, wide_lanes(), table_row(tree, table, tree.classes, 0)
-    within = total = filled(0, lanes)
+    within = filled(0, lanes)
     for first in range(0, table.slots * classes, WIDE):
-        counts = load_classes(rows, first, lanes < table.slots * classes - first)
-        within, total = within + _x_log_x(counts), total + counts
-    weight, branches = lane_sum(total), 0
-    least = weight * np.float32(rules_at(tree.rules).min_branch_share)
+        within += _x_log_x(load_classes(rows, first, lanes < table.slots * classes - first))
+    total = heaviest = second = np.float32(0)
     for first in range(0, table.slots, WIDE):
         weights = filled(0, lanes)
         for lane in range(min(WIDE, table.slots - first)):
             branch = sum_of(rows + 4 * classes * (first + lane), classes)
-            weights, branches = (
-                where(lanes == lane, branch, weights),
-                branches + int(branch > least),
-            )
+            weights, total = where(lanes == lane, branch, weights), total + branch
+            heaviest, second = max(heaviest, branch), max(second, min(heaviest, branch))
         within -= _x_log_x(weights)
-    return -lane_sum(within) / weight if branches > 1 else math.inf
+    least = total * np.float32(rules_at(tree.rules).min_branch_share)
+    # Pooling levels never lowers the impurity, so a valid multiway split cannot be beaten.
+    if second > least:
+        return -lane_sum(within) / total, MULTIWAY, False
+    return math.inf, MULTIWAY if total > 0 else NO_OFFER, total - heaviest > least
 
 
 @kernel
@@ -220,11 +221,10 @@ def _best_level(tree: View, table: View, totals: Address) -> tuple[float, int]:
 @inlined
 def _best_nominal_split(tree: View, leaf: View, table: View, position: int) -> tuple[float, int]:
     binary = rules_at(tree.rules).binary_splits
-    # Pooling levels never lowers the impurity, so a valid multiway split cannot be beaten.
     if not binary:
-        impurity = _multiway_impurity(tree, table)
-        if impurity < math.inf:
-            return impurity, MULTIWAY
+        impurity, choice, beatable = _multiway_split(tree, table)
+        if not beatable:
+            return impurity, choice
     impurity, slot = _best_level(tree, table, class_totals(tree, leaf, position))
     return impurity, slot if binary or slot == NO_OFFER or impurity < math.inf else MULTIWAY
 

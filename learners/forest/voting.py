@@ -28,7 +28,8 @@ def cast_votes(workspace: View, chunk: View, classes: int, start: int, count: in
             top = maximum(load_floats(ballots + label * line, lanes), top)
         for label in range(classes):
             ballot = load_floats(ballots + label * line, lanes)
-            share = where(by_bayes, exp2(ballot - top), ballot)
+            # Counts are never negative: `maximum` only keeps this from becoming a masked store.
+            share = where(by_bayes, exp2(ballot - top), maximum(ballot, 0))
             store(ballots + label * line, share)
             total += share
         strength = load_floats(address_of(strengths_of(workspace)) + 4 * first, lanes)
