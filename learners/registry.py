@@ -1,30 +1,34 @@
 """The kinds of learner that a sweep file can name."""
 
 import inspect
-import pkgutil
 from collections.abc import Mapping
 from typing import Any
 
+from rhosweep.data_gen.named_classes import find
 from rhosweep.errors import InputError, unknown
 from rhosweep.learners.learner import LearnerSettings
+from rhosweep.learners.peers.named_model import settings_for
 
 KINDS = {
     "arf": "rhosweep.learners.forest.settings:ForestSettings",
+    "moa-arf": "rhosweep.learners.peers.forest_settings:MoaForestSettings",
+    "river-arf": "rhosweep.learners.peers.forest_settings:RiverForestSettings",
 }
 
 
 def settings_class(kind: str) -> type[LearnerSettings]:
-    """The class that holds the parameters of `kind`, which may be `my.module:MySettings`."""
+    """The class that holds the parameters of `kind`.
+
+    Besides `KINDS`, that may be `river:tree.HoeffdingTreeClassifier`, or `my.module:Name` for a
+    subclass of `LearnerSettings` or a model with river's interface.
+    """
     if kind not in KINDS and ":" not in kind:
         raise unknown("learner", kind, KINDS)
-    try:
-        found = pkgutil.resolve_name(KINDS.get(kind, kind))
-    except Exception as error:  # Importing runs the user's code.
-        raise InputError(f"cannot load the learner {kind!r}: {error}") from error
+    found = find(KINDS.get(kind, kind))
+    if not callable(found):
+        raise InputError(f"{kind!r} is not a class or a function")
     if not (isinstance(found, type) and issubclass(found, LearnerSettings)):
-        raise InputError(f"{kind!r} is not a subclass of rhosweep.learners.learner.LearnerSettings")
-    if found.__module__ == "__main__":
-        raise InputError(f"workers cannot import {kind!r}: move the class to a module of its own")
+        return settings_for(kind, found)
     if inspect.isabstract(found):
         raise InputError(f"{kind!r} lacks the method {min(found.__abstractmethods__)}")
     return found

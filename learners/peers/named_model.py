@@ -1,0 +1,104 @@
+"""The settings of a model with river's interface that a sweep names by its class."""
+
+import functools
+from collections.abc import Callable
+from importlib import metadata
+from typing import Any, Literal, Self
+
+from pydantic import ConfigDict, Field, create_model, model_validator
+
+from rhosweep.data_gen.named_classes import (
+    RIVER,
+    check_arguments,
+    construct,
+    find,
+    keywords,
+    tables_in,
+)
+from rhosweep.data_gen.schema import Schema
+from rhosweep.data_gen.seeds import part_seed
+from rhosweep.errors import InputError
+from rhosweep.learners.learner import Learner, LearnerSettings
+
+
+class NamedModelSettings(LearnerSettings):
+    """Keys other than these are the arguments of the class."""
+
+    model_config = ConfigDict(extra="allow")
+
+    nominal: Literal["auto", "names", "codes", "one-hot"] = "auto"
+
+    @model_validator(mode="after")
+    def _check_arguments(self) -> Self:
+        check_arguments(self._table(), offered=("seed", "nominal_attributes"))
+        return self
+
+    def _table(self) -> dict[str, Any]:
+        return self.model_dump(exclude={"nominal"})
+
+    def _coding(self) -> Literal["names", "codes", "one-hot"]:
+        if self.nominal != "auto":
+            return self.nominal
+        makers = [find(table["kind"]) for table in tables_in(self._table())]
+        takes_names = any("nominal_attributes" in keywords(maker) for maker in makers)
+        return "names" if takes_names or not _is_rivers(makers[0]) else "one-hot"
+
+    def build(self, schema: Schema, seed: int) -> Learner:
+        from rhosweep.learners.peers.river_learner import RiverLearner
+
+        coding = self._coding()
+        nominal = [feature.name for feature in schema.features if feature.levels is not None]
+        listed = {"nominal_attributes": nominal} if coding == "names" else {}
+
+        def offer(place: str) -> dict[str, Any]:
+            return {"seed": (part_seed(seed, place) if place else seed) % 2**32, **listed}
+
+        model = construct(self._table(), offer)
+        _require_river_interface(self.kind, model)
+        last_step = getattr(model, "_last_step", model)
+        # A class of one's own inherits "two classes only" without meaning it.
+        if len(schema.classes) > 2 and _is_rivers(type(last_step)) and not last_step._multiclass:
+            raise InputError(
+                f"{self.kind} tells two classes apart, and this stream has {len(schema.classes)}: "
+                "wrap it in river:multiclass.OneVsRestClassifier"
+            )
+        return RiverLearner(model, schema, coding)
+
+    def engine(self) -> str:
+        return f"river {metadata.version('river')}" if self.kind.startswith(RIVER) else self.kind
+
+    def identity(self) -> dict[str, Any]:
+        return {**super().identity(), "river": metadata.version("river")}
+
+
+@functools.cache
+def settings_for(kind: str, maker: Callable[..., Any]) -> type[NamedModelSettings]:
+    """A class of settings for `maker`, with λ if it takes `lambda_value`."""
+    taken = keywords(maker)
+    if isinstance(maker, type):
+        _require_river_interface(kind, maker)
+    if _is_rivers(maker):
+        from river.base import Classifier
+
+        if not (isinstance(maker, type) and issubclass(maker, Classifier)):
+            raise InputError(f"{kind!r} is not a classifier")
+    fields: dict[str, Any] = {"kind": (str, kind)}
+    if parameter := taken.get("lambda_value"):
+        default = ... if parameter.default is parameter.empty else parameter.default
+        fields["lambda_value"] = (int | float | None, Field(default, alias="lambda"))
+    # The planner hashes the source of this module, so that an edited class gets new runs.
+    return create_model(
+        "ModelSettings", __base__=NamedModelSettings, __module__=maker.__module__, **fields
+    )
+
+
+def _is_rivers(maker: Any) -> bool:
+    return bool(maker.__module__.startswith("river."))
+
+
+def _require_river_interface(kind: str, model: Any) -> None:
+    if not (hasattr(model, "learn_one") and hasattr(model, "predict_one")):
+        raise InputError(
+            f"{kind!r} needs the methods learn_one and predict_one, "
+            "or to be a subclass of rhosweep.learners.learner.LearnerSettings"
+        )

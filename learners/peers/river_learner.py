@@ -1,0 +1,134 @@
+"""A model with river's `predict_one` and `learn_one` as a learner in a sweep."""
+
+import gc
+import types
+from collections import UserDict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from river.tree.hoeffding_tree import HoeffdingTree
+
+from rhosweep.data_gen.schema import Schema
+from rhosweep.data_gen.stream import Chunk
+from rhosweep.errors import InputError
+from rhosweep.learners.learner import EVENT, EventKind, Learner
+
+Nominal = Literal["names", "codes", "one-hot"]
+Examples = list[tuple[dict[str, Any], int]]
+
+_MOST_ONE_HOT_COLUMNS = 10_000
+
+
+class RiverLearner(Learner):
+    """Labels are class indices, or False and True for two classes, as river's models expect."""
+
+    def __init__(self, model: Any, schema: Schema, nominal: Nominal) -> None:
+        self.model, self._nominal, self.tally = model, nominal, _Tally()
+        self._names = [feature.name for feature in schema.features]
+        self._levels = {f.name: f.levels for f in schema.features if f.levels is not None}
+        self._classes = len(schema.classes)
+        # A model that has learnt nothing predicts None. That counts as the first class, as in MOA.
+        self._indices: dict[Any, int] = {None: 0} | {index: index for index in range(self._classes)}
+        if nominal == "one-hot" and sum(map(len, self._levels.values())) > _MOST_ONE_HOT_COLUMNS:
+            raise InputError(
+                f"one-hot coding needs over {_MOST_ONE_HOT_COLUMNS:,} columns for this stream: "
+                'set nominal = "codes" or "names"'
+            )
+
+    def stage(self, chunk: Chunk) -> Examples:
+        rows = [dict(zip(self._names, row, strict=True)) for row in chunk.features.tolist()]
+        for row, column in np.argwhere(~np.isfinite(chunk.features)).tolist():
+            del rows[row][self._names[column]]
+        if self._nominal != "codes":
+            for x in rows:
+                self._recode(x)
+        labels = chunk.labels.astype(bool) if self._classes == 2 else chunk.labels
+        return list(zip(rows, labels.tolist(), strict=True))
+
+    def _recode(self, x: dict[str, Any]) -> None:
+        for name, levels in self._levels.items():
+            if self._nominal == "one-hot":
+                code = x.pop(name, None)
+                x.update((f"{name}={level}", float(i == code)) for i, level in enumerate(levels))
+            elif name in x:
+                x[name] = levels[int(x[name])]
+
+    def test_then_train(self, staged: Examples) -> NDArray[np.int32]:
+        self.tally.earlier += len(self.tally.predictions)
+        predictions = self.tally.predictions = []
+        predict, learn = self.model.predict_one, self.model.learn_one
+        for x, y in staged:
+            predictions.append(predict(x))
+            learn(x, y)
+        try:
+            return np.array([self._indices[label] for label in predictions], np.int32)
+        except (KeyError, TypeError) as error:
+            raise InputError(f"predict_one must return a label or None: {error}") from None
+
+    def counters(self) -> dict[str, int]:
+        counters = {}
+        if size := getattr(self.model, "_raw_memory_usage", None):
+            counters["model_bytes"] = size
+        in_rust = [getattr(tree, "_native_enabled", False) for tree in _trees_in(self.model)]
+        if in_rust:
+            counters |= {"rust_trees": sum(in_rust), "python_trees": in_rust.count(False)}
+        return counters
+
+
+class RiverForestLearner(RiverLearner):
+    """river only counts its warnings and replacements. Standing in for its counts dates them."""
+
+    def __init__(self, model: Any, schema: Schema) -> None:
+        super().__init__(model, schema, "codes")
+        self._warnings, self._replacements = _DatedCounts(self.tally), _DatedCounts(self.tally)
+        if model._warning_tracker is not None:
+            model._warning_tracker = self._warnings
+        if model._drift_tracker is not None:
+            model._drift_tracker = self._replacements
+
+    def events(self) -> NDArray[np.void]:
+        kinds = {EventKind.WARNING: self._warnings, EventKind.REPLACEMENT: self._replacements}
+        events = [(index, kind, tree) for kind in kinds for index, tree in kinds[kind].rises]
+        return np.sort(np.array(events, EVENT))
+
+    def counters(self) -> dict[str, int]:
+        return super().counters() | {"nodes": sum(tree.n_nodes or 0 for tree in self.model)}
+
+
+@dataclass
+class _Tally:
+    """The predictions of the chunk in hand, and how many came before it."""
+
+    earlier: int = 0
+    predictions: list[Any] = field(default_factory=list)
+
+
+class _DatedCounts(UserDict[int, int]):
+    def __init__(self, tally: _Tally) -> None:
+        super().__init__()
+        self._tally = tally
+        self.rises: list[tuple[int, int]] = []
+
+    def __missing__(self, tree: int) -> int:
+        return 0
+
+    def __setitem__(self, tree: int, count: int) -> None:
+        self.data[tree] = count
+        self.rises.append((self._tally.earlier + len(self._tally.predictions) - 1, tree))
+
+
+def _trees_in(model: Any) -> Iterator[HoeffdingTree]:
+    """river's trees, however the model holds them."""
+    pending, seen = [model], set()
+    while pending:
+        part = pending.pop()
+        if id(part) in seen or isinstance(part, type | types.ModuleType | types.FunctionType):
+            continue
+        seen.add(id(part))
+        if isinstance(part, HoeffdingTree):
+            yield part
+        else:
+            pending += gc.get_referents(part)
