@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from rhosweep.data_gen.named_classes import RIVER
 from rhosweep.data_gen.published import PUBLISHED
 from rhosweep.data_gen.stream import StreamSettings
 from rhosweep.errors import InputError, unknown
@@ -26,6 +27,10 @@ KINDS = {
 
 def settings_class(kind: str) -> type[StreamSettings]:
     """The class that holds the parameters of `kind`, which may be `my.module:MySettings`."""
+    if kind.startswith(RIVER):
+        from rhosweep.data_gen.river_streams import RiverStreamSettings
+
+        return RiverStreamSettings
     if kind not in KINDS and ":" not in kind:
         raise unknown("kind of stream", kind, KINDS)
     try:
@@ -54,7 +59,7 @@ def parse_stream(entry: str | Mapping[str, Any], folder: Path) -> tuple[str, Str
         raise InputError(f"a stream is a name, a path, or a table with kind or path, not {entry!r}")
     table = {"kind": "file", **table}
     kind = str(table["kind"])
-    default_name = kind.rpartition(":")[2]
+    default_name = kind.rpartition("." if kind.startswith(RIVER) else ":")[2]
     if kind == "file" and isinstance(table.get("path"), str | Path):
         path = _absolute(table["path"], folder)
         table["path"] = str(path)
@@ -77,7 +82,7 @@ def _table_for(text: str, folder: Path) -> dict[str, Any]:
     # Unlike Path.exists, this does not raise on a name that is too long.
     if text and os.path.exists(path):  # noqa: PTH110
         return {"path": text}
-    if re.fullmatch(r"[\w.]+:\w+", text):
+    if re.fullmatch(r"[\w.]+:\w+|river:[\w.]+", text):
         return {"kind": text}
     if (path.suffix and text) or "/" in text:
         raise InputError(f"no such file: {path}")

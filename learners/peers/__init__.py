@@ -1,1 +1,1 @@
-"""Other people's learners behind our interface: MOA's forest, and anything that looks like river."""
+"""Other learners behind our interface: MOA's forest, and anything that looks like river."""

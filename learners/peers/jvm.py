@@ -2,6 +2,8 @@
 
 import functools
 import importlib.util
+import os
+import signal
 import subprocess
 import tempfile
 from pathlib import Path
@@ -41,14 +43,19 @@ def jvm_library() -> str:
 @functools.cache
 def chunk_loop_class() -> Any:
     """Start the JVM, and compile and load `ChunkLoop.java`."""
-    import jpype
+    import jpype.config
 
     jar, source = moa_jar(), Path(__file__).with_name("ChunkLoop.java")
     with tempfile.TemporaryDirectory() as classes:
-        if not jpype.isJVMStarted():
+        if ours := not jpype.isJVMStarted():
+            # Even with -Xrs the JVM would take SIGUSR2, by which submitit announces pre-emption.
+            os.environ.setdefault("_JAVA_SR_SIGNUM", str(signal.SIGVTALRM.value))
+            jpype.config.destroy_jvm = False
             jpype.startJVM(jvm_library(), *_OPTIONS, classpath=[jar, classes], interrupt=False)
         javac = Path(str(jpype.JClass("java.lang.System").getProperty("java.home")), "bin", "javac")
         if not javac.exists():
             raise InputError(_NO_JDK)
+        if not ours:
+            raise InputError("moa-arf cannot share a process with a JVM that other code started")
         subprocess.run([javac, "-proc:none", "-cp", jar, "-d", classes, source], check=True)
         return jpype.JClass("moa.classifiers.meta.ChunkLoop")

@@ -1,0 +1,148 @@
+"""Features that have names and come and go, as the rows of numbers and codes that forests read."""
+
+import math
+import operator
+import struct
+from collections.abc import Hashable, Iterable, Mapping
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from rhosweep.errors import InputError
+
+MOST_FEATURES = 200_000
+_NUMBERS = (Real, Decimal, np.bool_)
+
+
+def is_missing(value: Any) -> bool:
+    return value is None or value is pd.NA or value != value
+
+
+class NamedFeatures:
+    """A feature gets the next column when it is first learnt with a value.
+
+    It is nominal if that value is text or if it is listed in `nominal`. Predicting adds nothing.
+    """
+
+    def __init__(self, nominal: Iterable[Hashable], absent: float) -> None:
+        self._listed, self._absent = list(nominal), absent
+        self.columns: dict[Hashable, int] = {}
+        self.levels: dict[int, dict[Any, int]] = {}
+        """The codes of each nominal column."""
+        self._prepare()
+
+    def write_known(self, x: Mapping[Any, Any], row: memoryview) -> bool:
+        """The quick way, for an `x` with exactly the known features and nothing new or None."""
+        # A Counter or defaultdict would make up a value for a feature that it lacks.
+        if type(x) is not dict or len(x) != len(self.columns):
+            return False
+        try:
+            values = self._values_of(x)
+            if self.levels:
+                values = list(values)
+                for column, codes in self.levels.items():
+                    values[column] = codes[values[column]]
+            self._pack(row, 0, *values)
+        except (KeyError, TypeError, struct.error):
+            return False
+        return True
+
+    def row(self, x: Mapping[Any, Any], learning: bool) -> NDArray[np.float64]:
+        for name, value in x.items():
+            self._check(name, value)
+        if learning:
+            self.add({name: isinstance(v, str) for name, v in x.items() if not is_missing(v)})
+        row = self._blank.copy()
+        for name, value in x.items():
+            if (column := self.columns.get(name)) is None:
+                continue
+            if is_missing(value):
+                row[column] = math.nan
+            else:
+                row[column] = (
+                    self._code(column, value, learning) if column in self.levels else value
+                )
+        return row
+
+    def check_frame(self, frame: pd.DataFrame) -> dict[int, dict[Hashable, bool]]:
+        """Refuse what `row` would. Return the new features by the row of their first value."""
+        if frame.columns.has_duplicates:
+            raise InputError(
+                f"two columns are called {frame.columns[frame.columns.duplicated()][0]!r}"
+            )
+        arrivals: dict[int, dict[Hashable, bool]] = {}
+        for name, cells in frame.items():
+            numeric = pd.api.types.is_numeric_dtype(cells)
+            if (numeric and name in self.columns) or not (present := cells.notna()).any():
+                continue
+            first = int(present.argmax())
+            nominal = cells.dtype == "category" or isinstance(cells.iloc[first], str)
+            if name not in self.columns:
+                arrivals.setdefault(first, {})[name] = nominal
+            for value in () if numeric else cells[present].unique():
+                self._check(name, value, nominal)
+        return arrivals
+
+    def rows(self, frame: pd.DataFrame, learning: bool) -> NDArray[np.float64]:
+        """`row` for each row of a checked frame, leaving out features that have no column yet."""
+        rows = np.tile(self._blank, (len(frame), 1))
+        for name, cells in frame.items():
+            if (column := self.columns.get(name)) is None:
+                continue
+            if column in self.levels:
+                places, values = pd.factorize(cells)
+                codes = [self._code(column, value, learning) for value in values]
+                rows[:, column] = np.array([*codes, math.nan])[places]
+            else:
+                rows[:, column] = cells.to_numpy(np.float64, na_value=math.nan)
+        return rows
+
+    def add(self, is_text: Mapping[Hashable, bool]) -> None:
+        """Give columns to those that are new, in an order that does not depend on the caller's."""
+        new = sorted((name for name in is_text if name not in self.columns), key=str)
+        if len(self.columns) + len(new) > MOST_FEATURES:
+            raise InputError(f"a forest takes at most {MOST_FEATURES:,} features")
+        for name in new:
+            if is_text[name] or name in self._listed:
+                self.levels[len(self.columns)] = {}
+            self.columns[name] = len(self.columns)
+        if new:
+            self._prepare()
+
+    def _code(self, column: int, level: Any, learning: bool) -> int:
+        codes = self.levels[column]
+        return codes.setdefault(level, len(codes)) if learning else codes.get(level, len(codes))
+
+    def _check(self, name: Hashable, value: Any, nominal_if_new: bool | None = None) -> None:
+        if isinstance(value, _NUMBERS) or value is None or value is pd.NA:
+            return
+        if name in self.columns:
+            nominal = self.columns[name] in self.levels
+        else:
+            nominal = isinstance(value, str) if nominal_if_new is None else nominal_if_new
+        if not ((nominal or name in self._listed) and isinstance(value, Hashable)):
+            raise InputError(
+                f"feature {name!r} has the value {value!r}, which is not a number: "
+                "convert it, or list the feature in nominal_attributes"
+            )
+
+    def _prepare(self) -> None:
+        names = list(self.columns)
+        self._blank = np.full(len(names), self._absent)
+        self._blank[list(self.levels)] = math.nan
+        self._pack = struct.Struct(f"{len(names)}d").pack_into
+        # With a single name, itemgetter gives no tuple.
+        self._values_of: Any = (
+            operator.itemgetter(*names) if len(names) > 1 else lambda x: [x[n] for n in names]
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: vars(self)[name] for name in ("_listed", "_absent", "columns", "levels")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._prepare()
