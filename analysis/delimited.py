@@ -100,7 +100,7 @@ def _find_header(
 
 
 def _positions(row: list[str], headings: Mapping[str, Sequence[str]]) -> dict[str, list[int]]:
-    plain = [_plain_heading(cell) for cell in row]
+    plain = [plain_heading(cell) for cell in row]
     positions = {}
     for name, accepted in headings.items():
         if found := next((heading for heading in accepted if heading in plain), None):
@@ -108,7 +108,7 @@ def _positions(row: list[str], headings: Mapping[str, Sequence[str]]) -> dict[st
     return positions
 
 
-def _plain_heading(cell: str) -> str:
+def plain_heading(cell: str) -> str:
     """`CPU seconds (s)` becomes `cpu_seconds`."""
     folded = unicodedata.normalize("NFKC", cell).casefold()
     return "_".join(_WORD.findall(_UNIT.sub("", folded)))

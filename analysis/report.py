@@ -1,107 +1,68 @@
-"""From a sweep's folder to its tables."""
+"""From sweeps' folders to a report's files."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import astuple
 from pathlib import Path
 
 import pandas as pd
 
+from rhosweep.analysis.basis import Basis
 from rhosweep.analysis.csv_text import csv_text
-from rhosweep.analysis.means import RUN, seed_means
-from rhosweep.analysis.reducer import Reduced, reduce
-from rhosweep.analysis.rho import RhoTable, rho_of_means
+from rhosweep.analysis.findings import Report, analyse
+from rhosweep.analysis.means import shared_average
+from rhosweep.analysis.page.document import write_page
 from rhosweep.analysis.tables import paper_table
-from rhosweep.analysis.wording import lambda_text, listed
 from rhosweep.errors import InputError
-from rhosweep.sweep.manifest import MANIFEST, REPORT
+from rhosweep.sweep.manifest import REPORT
 from rhosweep.sweep.publish import publishing
 from rhosweep.sweep.result_file import DOCUMENTS
 
-
-@dataclass(frozen=True)
-class Report:
-    """What `report` found and wrote."""
-
-    folder: Path
-    runs: pd.DataFrame
-    """A row per finished run, as `load` gives them."""
-    missing: pd.DataFrame
-    """`learner`, `stream`, `lambda` and `seed` of the planned runs that have no result."""
-    accuracy: pd.DataFrame
-    """Means over complete seeds: a row per `(learner, lambda)` and a column per stream."""
-    seconds: pd.DataFrame
-    """Likewise, of CPU seconds."""
-    rho: RhoTable | None
-    """None if no learner has a seed that is complete for two or more λs."""
-    notes: tuple[str, ...]
-    """What is missing or was left out, and why."""
+_MARK = ".rhosweep-report"
 
 
-def report(folder: Path | str) -> Report:
-    """Write `results.h5` and the tables under `report/` from the runs that have finished."""
-    folder = Path(folder)
+def report(*sweeps: Path, out: Path | None = None, figures: bool = True, **basis: str) -> Report:
+    """Write each sweep's `results.h5`, and one report on the runs that have finished."""
+    chosen = Basis(**basis)
+    if out is not None:
+        _refuse_foreign_files(out)
+    elif len(sweeps) == 1:
+        out = sweeps[0] / REPORT / _subfolder(chosen)
+    else:
+        raise InputError("a report on several sweeps needs a folder of its own: give --out")
     try:
-        found = _analyse(folder, reduce(folder))
+        found = analyse(sweeps, out, chosen)
+        out.mkdir(parents=True, exist_ok=True)
+        (out / _MARK).touch()
         _write_tables(found)
+        write_page(found, figures)
     except OSError as error:
-        raise InputError(f"cannot write the report in {folder}: {error.strerror}") from None
+        raise InputError(f"cannot write the report in {out}: {error.strerror}") from None
     return found
 
 
-def _analyse(folder: Path, reduced: Reduced) -> Report:
-    runs = reduced.runs
-    planned = runs if reduced.planned is None else reduced.planned
-    # Runs without a result stay in the table, so that ρ never ranks a smaller grid of λ.
-    measures = runs.drop_duplicates("id").set_index("id")[["accuracy", "cpu_seconds"]]
-    expected = pd.concat(
-        [planned[RUN], measures.reindex(planned["id"]).set_axis(planned.index)], axis="columns"
-    )
-    missing = planned.loc[expected["cpu_seconds"].isna(), RUN].reset_index(drop=True)
-    means = seed_means(expected)
-    rho = rho_of_means(means)
-    notes = _gaps(reduced, missing)
-    if len(runs):
-        notes += [*means.notes, *rho.notes]
-    return Report(
-        folder=folder,
-        runs=runs,
-        missing=missing,
-        accuracy=means.accuracy,
-        seconds=means.seconds,
-        rho=None if rho.rho.empty else rho,
-        notes=tuple(notes),
-    )
+def _subfolder(basis: Basis) -> str:
+    """So that `report/accuracy.csv` always holds accuracy."""
+    changed = [a for a, usual in zip(astuple(basis), astuple(Basis()), strict=True) if a != usual]
+    return "-".join(re.sub(r"\W", "_", name) for name in changed)
 
 
-def _gaps(reduced: Reduced, missing: pd.DataFrame) -> list[str]:
-    notes = []
-    if reduced.damaged:
-        notes.append(f"Skipped as damaged: {listed(reduced.damaged)}.")
-    if reduced.planned is None:
-        notes.append(f"Without {MANIFEST} there is no telling whether more runs were planned.")
-    elif len(missing):
-        names = (
-            f"{learner} on {stream} seed {seed}"
-            + ("" if pd.isna(lambda_value) else f" λ={lambda_text(lambda_value)}")
-            for learner, stream, seed, lambda_value in missing.itertuples(index=False)
-        )
-        notes.append(
-            f"Incomplete: {len(reduced.runs):,} of {len(reduced.planned):,} runs have finished. "
-            f"Missing: {listed(names, '; ')}."
-        )
-    return notes
+def _refuse_foreign_files(out: Path) -> None:
+    if out.exists() and not (out / _MARK).exists() and (out.is_file() or any(out.iterdir())):
+        raise InputError(f"{out} is neither empty nor a report: choose another folder")
 
 
 def _write_tables(found: Report) -> None:
-    def write(name: str, table: pd.DataFrame, float_format: str | None = "%.10g") -> None:
-        with publishing(found.folder / REPORT / name) as file:
-            file.write(csv_text(table, float_format).encode())
+    def write(name: str, text: str) -> None:
+        with publishing(found.out / name) as file:
+            file.write(text.encode())
+
+    def write_means(name: str, means: pd.DataFrame, average: pd.Series) -> None:
+        write(name, csv_text(paper_table(means, average), "%.10g", found.means.basis.along))
 
     if found.rho:
-        write("rho.csv", paper_table(found.rho.rho, found.rho.average))
+        write_means("rho.csv", found.rho.rho, found.rho.average)
     else:
-        (found.folder / REPORT / "rho.csv").unlink(missing_ok=True)
-    write("runs.csv", found.runs.drop(columns=list(DOCUMENTS), errors="ignore"), None)
-    for name, means in (("accuracy.csv", found.accuracy), ("time.csv", found.seconds)):
-        # Readers compare Avg between learners, so it is over the same streams or not at all.
-        average = means.dropna(axis="columns", how="all").mean(axis="columns", skipna=False)
-        write(name, paper_table(means, average))
+        (found.out / "rho.csv").unlink(missing_ok=True)
+    write("runs.csv", csv_text(found.runs.drop(columns=list(DOCUMENTS), errors="ignore")))
+    for name, means in (("accuracy.csv", found.means.score), ("time.csv", found.means.cost)):
+        write_means(name, means, shared_average(means))

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from rhosweep.analysis.basis import Basis, Value
 from rhosweep.analysis.means import SeedMeans, seed_means
 from rhosweep.analysis.wording import lambda_text, listed, of_learner
 from rhosweep.errors import InputError
@@ -13,8 +14,8 @@ from rhosweep.errors import InputError
 WORST_RANK, BEST_RANK = 10.0, 100.0
 
 # Means of equal numbers can differ in their last bits, which ranking would stretch to 10..100.
-_RELATIVE_ROUNDING = 1e-12
-_TIED_RHO = 1e-6
+RELATIVE_ROUNDING = 1e-12
+TIED_RHO = 1e-6
 
 
 def rho(accuracy: ArrayLike, seconds: ArrayLike) -> NDArray[np.float64]:
@@ -32,7 +33,7 @@ def _rank(values: NDArray[np.float64]) -> NDArray[np.float64]:
     """100 for the highest and 10 for the lowest; 100 for all where all are equal."""
     highest = values.max(axis=-1, keepdims=True)
     spread = highest - values.min(axis=-1, keepdims=True)
-    spread[spread <= _RELATIVE_ROUNDING * np.abs(highest)] = np.inf
+    spread[spread <= RELATIVE_ROUNDING * np.abs(highest)] = np.inf
     return BEST_RANK - (BEST_RANK - WORST_RANK) * (highest - values) / spread
 
 
@@ -42,6 +43,8 @@ class RhoTable:
 
     rho: pd.DataFrame
     """A row per `(learner, lambda)` and a column per stream. NaN where no seed is complete."""
+    means: SeedMeans
+    """What it was computed from."""
     notes: tuple[str, ...] = ()
     """What was left out, and why."""
 
@@ -54,43 +57,43 @@ class RhoTable:
         """The mean of ρ over streams, per `(learner, lambda)`."""
         return self.rho.mean(axis="columns")
 
-    def best(self, learner: str, stream: str | None = None) -> list[float]:
+    def best(self, learner: str, stream: str | None = None) -> list[Value]:
         """The λ with the highest ρ on `stream`, or on average. Several are a tie."""
         values = (self.average if stream is None else self.rho[stream]).xs(learner)
-        return values.index[values >= values.max() - _TIED_RHO].tolist()
+        return values.index[values >= values.max() - TIED_RHO].tolist()
 
 
-def rho_table(
-    runs: pd.DataFrame, accuracy: str = "accuracy", seconds: str = "cpu_seconds"
-) -> RhoTable:
+def rho_table(runs: pd.DataFrame, **basis: str) -> RhoTable:
     """The mean over complete seeds, then ρ per learner and stream across λ.
 
-    `runs` has a row per run with `stream`, `lambda`, the columns that `accuracy` and `seconds`
-    name, and optionally `learner` and `seed`. Raises `InputError` if no learner has a ρ.
+    `runs` has a row per run with `stream`, `lambda`, the columns that the `Basis` names, and
+    optionally `learner` and `seed`. Raises `InputError` if no learner has a ρ.
     """
-    means = seed_means(runs, accuracy, seconds)
+    basis.pop("seconds", None)
+    means = seed_means(runs, Basis(**basis))
     table = rho_of_means(means)
     notes = (*means.notes, *table.notes)
     if table.rho.empty:
         raise InputError(" ".join(notes) or "there are no runs to compute ρ from")
-    return RhoTable(table.rho, notes)
+    return RhoTable(table.rho, means, notes)
 
 
 def rho_of_means(means: SeedMeans) -> RhoTable:
     """ρ of the learners that have one, which may be none, with a note on each of the others."""
-    accuracy, seconds = means.accuracy.to_numpy(), means.seconds.to_numpy()
+    accuracy, seconds = means.score.to_numpy(), means.cost.to_numpy()
+    symbol = means.basis.symbol
     values = np.full(accuracy.shape, np.nan)
     notes = []
-    for learner, rows in means.accuracy.groupby(level="learner", sort=False).indices.items():
-        lambdas = means.accuracy.index[rows].get_level_values("lambda")
+    for learner, rows in means.score.groupby(level="learner", sort=False).indices.items():
+        lambdas = means.score.index[rows].get_level_values(1)
         if lambdas.notna().sum() < 2:
-            found = f"only λ={listed(lambdas.dropna().map(lambda_text))}"
+            found = f"only {symbol}={listed(lambdas.dropna().map(lambda_text))}"
             notes.append(
-                f"ρ{of_learner(learner)} needs two values of λ, "
+                f"ρ{of_learner(learner)} needs two values of {symbol}, "
                 f"and there is {found if lambdas.notna().any() else 'none'}."
             )
         else:
             rows = rows[lambdas.notna()]
             values[rows] = rho(accuracy[rows].T, seconds[rows].T).T
-    table = pd.DataFrame(values, means.accuracy.index, means.accuracy.columns)
-    return RhoTable(table.dropna(how="all").dropna(how="all", axis="columns"), tuple(notes))
+    table = pd.DataFrame(values, means.score.index, means.score.columns)
+    return RhoTable(table.dropna(how="all").dropna(how="all", axis="columns"), means, tuple(notes))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import textwrap
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
@@ -13,13 +14,15 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from rhosweep.analysis.basis import Basis, Value
 from rhosweep.analysis.csv_text import csv_text
 from rhosweep.analysis.rho import RhoTable
 from rhosweep.analysis.tables import AVERAGE, stream_headings
-from rhosweep.analysis.wording import lambda_text, of_learner, printable
+from rhosweep.analysis.verdict import Verdicts, verdicts_of
+from rhosweep.analysis.wording import capitalised, lambda_text, of_learner, printable
 
 if TYPE_CHECKING:
-    from rhosweep.analysis.report import Report
+    from rhosweep.analysis.findings import Report
 
 _Column = list[Text]
 """A heading, then the cells under it."""
@@ -28,19 +31,20 @@ _GAP = 2
 
 
 def show_report(report: Report) -> None:
-    """Print ρ, the accuracy of the learners that have no ρ, the notes and where the files are."""
+    """Print ρ and the verdicts, the scores of learners without a ρ, and then the notes."""
     with_rho = report.rho.learners if report.rho else []
     if report.rho:
-        _show_rho_tables(report.rho)
-    for learner, accuracy in report.accuracy.groupby(level="learner", sort=False):
+        _show_rho_tables(report.rho, report.verdicts)
+    for learner, accuracy in report.means.score.groupby(level="learner", sort=False):
         if learner not in with_rho and accuracy.notna().any(axis=None):
-            _show_accuracy(learner, accuracy.xs(learner).dropna(axis="columns", how="all"))
-    show_notes([*report.notes, f"The tables are in {report.folder / 'report'}"])
+            shown = accuracy.xs(learner).dropna(axis="columns", how="all")
+            _show_accuracy(learner, shown, report.means.basis)
+    show_notes([*report.cautions, f"The report is {report.out / 'index.html'}"])
 
 
 def show_rho(table: RhoTable) -> None:
-    """Print each learner's ρ with the best λ per stream and overall, then the notes."""
-    _show_rho_tables(table)
+    """Print each learner's ρ with the best λ per stream and the verdict, then the notes."""
+    _show_rho_tables(table, verdicts_of(table))
     show_notes(table.notes)
 
 
@@ -53,12 +57,16 @@ def rho_csv(table: RhoTable) -> str:
     """`stream,lambda,rho`, and `learner` after them if there are several."""
     by_stream = pd.concat(dict(table.rho.items()), names=["stream"])
     rows = by_stream.dropna().rename("rho").reset_index()
-    columns = ["stream", "lambda", "rho"] + ["learner"] * (len(table.learners) > 1)
-    return csv_text(rows[columns], float_format="%.4f")
+    along = table.means.basis.along
+    columns = ["stream", along, "rho"] + ["learner"] * (len(table.learners) > 1)
+    return csv_text(rows[columns], "%.4f", along)
 
 
-def _show_rho_tables(table: RhoTable) -> None:
-    average = table.average
+def _show_rho_tables(table: RhoTable, verdicts: Verdicts) -> None:
+    average, basis = table.average, table.means.basis
+    symbol = printable(basis.symbol)
+    usual = basis.metric == "accuracy" and basis.cost in ("cpu_seconds", "seconds")
+    source = "" if usual else f", from {basis.metric_name} and {basis.cost_name}"
     for learner in table.learners:
         values = table.rho.xs(learner).dropna(axis="columns", how="all")
         best = {stream: table.best(learner, stream) for stream in values}
@@ -68,34 +76,50 @@ def _show_rho_tables(table: RhoTable) -> None:
             for heading, stream in zip(stream_headings(values.columns), values, strict=True)
         ]
         columns.append(_rho_column(AVERAGE, average.xs(learner), overall))
-        lambdas = [Text(cell) for cell in ("λ", *map(lambda_text, values.index), "best λ")]
-        _show_columns(f"Resampling effectiveness ρ{of_learner(learner)}", lambdas, columns)
+        labels = (symbol, *map(lambda_text, values.index), f"best {symbol}")
+        lambdas = [Text(printable(label)) for label in labels]
+        _show_columns(f"Resampling effectiveness ρ{of_learner(learner)}{source}", lambdas, columns)
         for stream, tied in best.items():
             if len(tied) > 1:
-                print(printable(f"Best λ on {stream}: {_winners(tied)}"))
-        print(f"Best λ overall: {_winners(overall)} (mean ρ {average.xs(learner).max():.2f})\n")
+                print(printable(f"Best {symbol} on {stream}: {_winners(tied)}"))
+        print()
+        if verdict := verdicts.get(learner):
+            _show_wrapped(verdict.headline, "Verdict: ", "bold")
+            for reason in verdict.reasons:
+                _show_wrapped(reason, "- ")
+            print()
 
 
-def _rho_column(heading: str, values: pd.Series, best: list[float]) -> _Column:
+def _show_wrapped(text: str, lead: str, style: str = "") -> None:
+    """Whole lines in a pipe."""
+    console, line = Console(), lead + printable(text)
+    if console.is_terminal:
+        line = textwrap.fill(line, min(console.width, 100), subsequent_indent="  ")
+    console.print(Text(line, style), soft_wrap=True)
+
+
+def _rho_column(heading: str, values: pd.Series, best: list[Value]) -> _Column:
     cells = [
         Text(f"*{value:.2f}", "bold") if lambda_value in best else Text(f"{value:.2f}")
         for lambda_value, value in values.items()
     ]
-    return [Text(printable(heading)), *cells, Text("tie" if best[1:] else lambda_text(best[0]))]
+    winner = "tie" if best[1:] else lambda_text(best[0])
+    return [Text(printable(heading)), *cells, Text(printable(winner))]
 
 
-def _winners(best: list[float]) -> str:
+def _winners(best: list[Value]) -> str:
     *others, last = map(lambda_text, best)
     return f"a tie between {', '.join(others)} and {last}" if others else last
 
 
-def _show_accuracy(learner: str, accuracy: pd.DataFrame) -> None:
+def _show_accuracy(learner: str, accuracy: pd.DataFrame, basis: Basis) -> None:
     lambdas = ["–" if pd.isna(value) else lambda_text(value) for value in accuracy.index]
     columns = [
         [Text(printable(stream)), *(Text(f"{value:.2f}") for value in values)]
         for stream, values in accuracy.items()
     ]
-    _show_columns(f"Accuracy (%){of_learner(learner)}", [*map(Text, ["λ", *lambdas])], columns)
+    labels = [Text(printable(label)) for label in (basis.symbol, *lambdas)]
+    _show_columns(f"{capitalised(basis.metric_name)} (%){of_learner(learner)}", labels, columns)
     print()
 
 

@@ -2,18 +2,20 @@
 
 import math
 import unicodedata
+from dataclasses import astuple
 from pathlib import Path
 
 import pandas as pd
 
-from rhosweep.analysis.csv_text import unguarded
-from rhosweep.analysis.delimited import Columns, read_columns
+from rhosweep.analysis.basis import Basis
+from rhosweep.analysis.delimited import Columns, plain_heading, read_columns
 from rhosweep.analysis.means import RUN
 from rhosweep.analysis.rho import RhoTable, rho_table
 from rhosweep.analysis.typed_numbers import readings
 from rhosweep.analysis.wording import lambda_text
 from rhosweep.data_gen.files.text import detect_encoding, read_lines
 from rhosweep.errors import InputError
+from rhosweep.spreadsheet import unguarded
 
 MOST_CHARACTERS = 500_000_000
 
@@ -27,27 +29,31 @@ _HEADINGS = {
 }
 _REQUIRED = ("stream", "lambda", "accuracy", "seconds")
 # The least and the most that each can be, and the unit that may stand beside it.
-_NUMBERS = {
+_Limits = tuple[float, float, str, str]
+_KAPPA = (-math.inf, 100, "%", "of 100 or less")
+_NUMBERS: dict[str, _Limits] = {
     "lambda": (math.ulp(0), math.inf, "", "above 0"),
     "accuracy": (0, 100, "%", "from 0 to 100"),
     "seconds": (0, math.inf, "s", "of 0 or more"),
 }
 
 
-def rho_of_table(path: Path | str) -> RhoTable:
+def rho_of_table(path: Path | str, **basis: str) -> RhoTable:
     """ρ from a text table of `stream`, `lambda`, `accuracy`, `seconds`; `seed` and `learner`."""
     text = _read_text(Path(path))
     try:
-        return rho_table(_parse_runs(text), seconds="seconds")
+        chosen = Basis(**basis)
+        cost = "seconds" if chosen.cost == "cpu_seconds" else chosen.cost
+        runs = _parse_runs(text, chosen)
+        runs = runs.assign(**{chosen.metric: runs["accuracy"], cost: runs["seconds"]})
+        return rho_table(runs, **basis)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 
 def _read_text(path: Path) -> str:
     blocks, length = [], 0
-    # A few names are too little text to tell one code page from another.
-    encoding = detect_encoding(path)
-    for lines in read_lines(path, encoding if encoding.lower().startswith("utf") else "cp1252"):
+    for lines in read_lines(path, detect_encoding(path)):
         blocks.append(lines.text)
         length += len(lines.text)
         if length > MOST_CHARACTERS:
@@ -55,24 +61,45 @@ def _read_text(path: Path) -> str:
     return unicodedata.normalize("NFC", "".join(blocks))
 
 
-def _parse_runs(text: str) -> pd.DataFrame:
+def _read_columns(text: str, basis: Basis) -> Columns:
+    """The cells of the chosen score and cost go under `accuracy` and `seconds`."""
+    chosen = {"accuracy": basis.metric, "seconds": basis.cost, "lambda": basis.along}
+    others = {role: name for role, name in chosen.items() if name not in astuple(Basis())}
+    headings = {role: found for role, found in _HEADINGS.items() if role not in others}
+    headings |= {"lambda": _HEADINGS["lambda"]}
+    headings |= {name: (plain_heading(name),) for name in others.values()}
+    # Another parameter may be in the learners' labels instead, as it is in runs.csv.
+    required = [
+        others.get(role, role) for role in _REQUIRED if role != "lambda" or role not in others
+    ]
+    columns = read_columns(text, headings, required)
+    for role in others.keys() - {"lambda"}:
+        columns.cells[role] = columns.cells[others[role]]
+    columns.cells.setdefault("lambda", [""] * len(columns.lines))
+    return columns
+
+
+def _parse_runs(text: str, basis: Basis) -> pd.DataFrame:
     """A row per run, indexed by its line in the file."""
-    columns = read_columns(text, _HEADINGS, _REQUIRED)
-    runs = pd.DataFrame(_numbers(columns), columns.lines)
+    columns = _read_columns(text, basis)
+    limits = _NUMBERS | ({"accuracy": _KAPPA} if basis.metric.startswith("kappa") else {})
+    runs = pd.DataFrame(_numbers(columns, limits), columns.lines)
     for name in ("learner", "stream", "seed"):
         runs[name] = [*map(unguarded, columns.cells[name])] if name in columns.cells else ""
     _refuse_empty_cells(runs)
     _refuse_mixed_scales(runs, columns)
-    _refuse_duplicates(runs)
-    if (runs["seed"] == "").all():
+    if basis.along != "lambda" and basis.along in columns.cells:
+        runs[basis.along] = [unguarded(cell) or None for cell in columns.cells[basis.along]]
+    _refuse_duplicates(runs, [key for key in dict.fromkeys([*RUN, basis.along]) if key in runs])
+    if basis.along == "lambda" and (runs["seed"] == "").all():
         _refuse_gaps(runs)
     return runs
 
 
-def _numbers(columns: Columns) -> dict[str, list[float]]:
+def _numbers(columns: Columns, limits: dict[str, _Limits]) -> dict[str, list[float]]:
     """`1,234` takes the decimal mark of the table's other numbers. An empty cell is NaN."""
     meanings = {
-        name: {text: _possible_readings(name, text) for text in set(columns.cells[name])}
+        name: {text: _possible_readings(limits[name], text) for text in set(columns.cells[name])}
         for name in _NUMBERS
     }
     cells = [possible for by_text in meanings.values() for possible in by_text.values()]
@@ -86,7 +113,7 @@ def _numbers(columns: Columns) -> dict[str, list[float]]:
         if not text:
             return math.nan
         if not values:
-            raise InputError(f"line {line}: {name} is {text!r}, not a number {_NUMBERS[name][-1]}")
+            raise InputError(f"line {line}: {name} is {text!r}, not a number {limits[name][-1]}")
         if len(marks) == 1:
             return possible[next(iter(marks))]
         if not marks and columns.separator == "," and "," not in text:
@@ -102,8 +129,8 @@ def _numbers(columns: Columns) -> dict[str, list[float]]:
     }
 
 
-def _possible_readings(name: str, text: str) -> dict[str, float]:
-    least, most, unit, _ = _NUMBERS[name]
+def _possible_readings(limits: _Limits, text: str) -> dict[str, float]:
+    least, most, unit, _ = limits
     found = readings(text.removesuffix(unit).strip())
     return {mark: v for mark, v in found.items() if least <= v <= most and math.isfinite(v)}
 
@@ -133,9 +160,9 @@ def _refuse_mixed_scales(runs: pd.DataFrame, columns: Columns) -> None:
         )
 
 
-def _refuse_duplicates(runs: pd.DataFrame) -> None:
+def _refuse_duplicates(runs: pd.DataFrame, keys: list[str]) -> None:
     lines = runs.index.to_series()
-    first = lines.groupby([runs[key] for key in RUN], dropna=False).transform("first")
+    first = lines.groupby([runs[key] for key in keys], dropna=False).transform("first")
     if (repeated := first != lines).any():
         line = repeated.idxmax()
         raise InputError(

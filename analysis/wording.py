@@ -5,9 +5,22 @@ from collections.abc import Iterable
 _MOST_LISTED = 10
 
 
-def lambda_text(value: float) -> str:
-    """3 rather than 3.0, with no digit lost."""
-    return repr(float(value)).removesuffix(".0")
+def lambda_text(value: float | str) -> str:
+    """3 rather than 3.0, with no digit lost. Other parameters' values may be text."""
+    return value if isinstance(value, str) else repr(float(value)).removesuffix(".0")
+
+
+def p_text(p: float) -> str:
+    return "p<0.001" if p < 0.001 else f"p={p:.{3 if p < 0.1 else 2}f}"
+
+
+def share_text(share: float) -> str:
+    """A share of resamples, which never show that something is certain or impossible."""
+    return ">99%" if share > 0.99 else "<1%" if share < 0.01 else f"{share:.0%}"
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def listed(items: Iterable[object], separator: str = ", ") -> str:

@@ -16,6 +16,7 @@ import pyarrow.parquet as pq
 from rhosweep.data_gen.schema import Feature, Schema
 from rhosweep.data_gen.stream import Stream
 from rhosweep.errors import InputError
+from rhosweep.spreadsheet import guarded
 
 Quote = Callable[[str], str]
 
@@ -124,10 +125,7 @@ def _arff_text(text: str) -> str:
 
 
 def _csv_text(text: str) -> str:
-    # A spreadsheet would run this as a formula. Signed numbers and lone signs are harmless.
-    # Text that already has the apostrophe gets another, so that two levels never become one.
-    if re.match(r"'*\s*[=+@-].", text, re.DOTALL) and not re.fullmatch(r"[+-]\d*\.?\d+", text):
-        text = f"'{text}"
+    text = guarded(text)
     if re.fullmatch(r"[\w.+-]+", text):
         return text
     return '"' + text.replace('"', '""') + '"'

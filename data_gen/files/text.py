@@ -4,6 +4,7 @@ import contextlib
 import gzip
 import hashlib
 import io
+import re
 import stat
 import zlib
 from collections.abc import Iterator
@@ -20,7 +21,10 @@ _SAMPLE_BYTES = 2**20
 _GZIP_MAGIC = b"\x1f\x8b"
 # Given a free choice, chardet takes a few accents among many numbers for Thai or Korean.
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_ENCODINGS = ("ascii", *_UNICODE, "cp1251", "cp1252", "cp1256")
+_LATIN = ("ascii", *_UNICODE, "cp1252")
+_ENCODINGS = (*_LATIN, "cp1251", "cp1256")
+# And it takes "Café" for "Cafй", though Cyrillic and Arabic words start outside ASCII.
+_NON_LATIN_WORD = re.compile(rb"(?<![A-Za-z\x80-\xff])[\x80-\xff]")
 
 
 class Lines(NamedTuple):
@@ -50,7 +54,8 @@ def detect_encoding(path: Path) -> str:
     """The encoding that the start of the file has."""
     with reading(path), _open_bytes(path) as file:
         sample = file.read(_SAMPLE_BYTES)
-    found = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=_SAMPLE_BYTES)
+    encodings = _ENCODINGS if _NON_LATIN_WORD.search(sample) else _LATIN
+    found = chardet.detect(sample, include_encodings=encodings, max_bytes=_SAMPLE_BYTES)
     if found["encoding"] is None:
         raise fault(path, "this is not a text file, plain or gzipped")
     # Accents may follow the sample. UTF-8 reads them or fails; a code page would garble them.

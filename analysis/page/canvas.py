@@ -1,0 +1,125 @@
+"""The look that all figures share, and their files.
+
+Panels are placed by hand, in inches: matplotlib's own layout would draw each figure twice more.
+"""
+
+import contextlib
+import functools
+import io
+import math
+import warnings
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from rhosweep.analysis.page.content import Picture
+from rhosweep.analysis.wording import printable
+
+WIDTH = 7.0
+# Okabe and Ito's colours, which colour-blind readers tell apart. Markers and dashes do so in grey.
+BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY = COLOURS = (
+    *("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"),
+)
+INK, GREY = "#222222", "#777777"
+MARKERS = "osD^vP"
+DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1, 1, 1)), (0, (2, 2)), (0, (7, 2)))
+
+_DPI = 200
+_LEFT, _RIGHT, _TOP, _BOTTOM, _LEGEND, _LABEL = 0.5, 0.12, 0.26, 0.24, 0.26, 0.18
+_STYLE: dict[Any, Any] = {
+    "text.parse_math": False,  # A name may hold dollar signs.
+    "font.size": 8,
+    "axes.titlesize": 8.5,
+    "axes.titleweight": "bold",
+    "axes.titlelocation": "left",
+    "axes.titley": 1.0,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": GREY,
+    "axes.linewidth": 0.6,
+    "xtick.major.size": 2.5,
+    "ytick.major.size": 2.5,
+    "lines.linewidth": 1.2,
+    "lines.markersize": 3.5,
+    "legend.frameon": False,
+    "pdf.fonttype": 42,  # Publishers refuse Type 3.
+}
+
+
+@contextlib.contextmanager
+def styled() -> Iterator[None]:
+    """Draw within this. The user's own settings neither apply nor change."""
+    with mpl.rc_context(), warnings.catch_warnings():
+        mpl.rcdefaults()
+        mpl.rcParams.update(_STYLE)
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
+
+
+def panels(
+    titles: Sequence[str], columns: int, height: float, x_label: str = "", y_label: str = ""
+) -> tuple[Figure, list[Axes]]:
+    """A panel per title, each `height` inches high, under room for a legend."""
+    columns = min(columns, len(titles))
+    rows = math.ceil(len(titles) / columns)
+    indent = _LABEL * bool(y_label)
+    across, down = (WIDTH - indent) / columns, _TOP + height + _BOTTOM
+    total = _LEGEND + rows * down + _LABEL
+    figure = Figure((WIDTH, total))
+    figure.text(0.5, 0.05 / total, shortened(x_label, 80), ha="center", va="bottom")
+    figure.text(0.04 / WIDTH, 0.5, shortened(y_label, 40), rotation=90, va="center")
+    axes = []
+    for at, title in enumerate(titles):
+        row, column = divmod(at, columns)
+        left, bottom = indent + column * across + _LEFT, _LABEL + (rows - 1 - row) * down + _BOTTOM
+        width = across - _LEFT - _RIGHT
+        panel = figure.add_axes((left / WIDTH, bottom / total, width / WIDTH, height / total))
+        panel.set_title(shortened(title, int(width * 14)), pad=4)
+        for axis in (panel.xaxis, panel.yaxis):
+            axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+            axis.set_major_formatter(FuncFormatter(tick_text))
+            # Otherwise every tick is measured, to place a label that is not there.
+            axis.set_label_coords(0, 0)
+        axes.append(panel)
+    return figure, axes
+
+
+def legend(figure: Figure, entries: Sequence[tuple[Artist, str]]) -> None:
+    room = 90 // len(entries)
+    # matplotlib drops a label that starts with an underscore.
+    labels = [f" {shortened(label, max(room, 18))}" for _, label in entries]
+    figure.legend(
+        [handle for handle, _ in entries],
+        labels,
+        loc="upper center",
+        ncols=len(entries),
+        borderaxespad=0.1,
+        handletextpad=0.2,
+        columnspacing=1.2,
+    )
+
+
+def picture(figure: Figure, name: str, caption: str) -> Picture:
+    png, pdf = io.BytesIO(), io.BytesIO()
+    figure.savefig(png, format="png", dpi=_DPI, pil_kwargs={"compress_level": 3})
+    figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+    return Picture(name, caption, png.getvalue(), pdf.getvalue())
+
+
+def shortened(text: str, most: int) -> str:
+    """Cut in the middle, since names often differ only at the end."""
+    text = printable(text)
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[-((most - 1) // 2) :]}"
+
+
+@functools.cache
+def tick_text(value: float, _position: object = None) -> str:
+    for size, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if abs(value) >= size:
+            return f"{value / size:.6g}{suffix}"
+    return f"{round(value, 12) + 0:.6g}".replace("-", "−")

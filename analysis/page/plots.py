@@ -1,0 +1,215 @@
+"""The figures. Each function draws one, within `canvas.styled`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from rhosweep.analysis.basis import Basis
+from rhosweep.analysis.bootstrap import rho_bounds
+from rhosweep.analysis.page import canvas
+from rhosweep.analysis.page.canvas import BLUE, GREY, INK, VERMILION, legend, panels, shortened
+from rhosweep.analysis.page.drifts import Curves
+from rhosweep.analysis.significance import Friedman
+from rhosweep.analysis.trials import Trials
+from rhosweep.analysis.verdict import Verdict
+from rhosweep.analysis.wording import capitalised, lambda_text
+
+MEASURES = ("score", "cost", "rho")
+_MOST_TICKS = 10
+_MOST_MARKERS = 30
+_DETECTION_BINS = 100
+_DETECTION_HEIGHT = 0.16
+
+
+def measure_name(measure: str, basis: Basis) -> str:
+    score = f"{capitalised(basis.metric_name)} (%)"
+    return {"score": score, "cost": capitalised(basis.cost_name), "rho": "ρ"}[measure]
+
+
+def averages(verdict: Verdict) -> Figure:
+    basis = verdict.trials.basis
+    figure, axes = panels([measure_name(m, basis) for m in MEASURES], 3, 1.6, basis.symbol)
+    for panel, measure in zip(axes, MEASURES, strict=True):
+        _against_lambda(panel, verdict, measure, None)
+    _lambda_legend(figure, verdict, "highest mean ρ")
+    return figure
+
+
+def per_stream(verdict: Verdict, measure: str, streams: int) -> Figure:
+    trials = verdict.trials
+    name = measure_name(measure, trials.basis)
+    columns = 2 if streams in (2, 4) else 3 if streams <= 12 else 4
+    figure, axes = panels(
+        trials.streams[:streams], columns, 3.3 / columns, trials.basis.symbol, name
+    )
+    for stream, panel in enumerate(axes):
+        _against_lambda(panel, verdict, measure, stream, _MOST_TICKS if columns < 4 else 5)
+    _lambda_legend(figure, verdict, "highest ρ on the stream")
+    return figure
+
+
+def _against_lambda(
+    panel: Axes, verdict: Verdict, measure: str, stream: int | None, ticks: int = _MOST_TICKS
+) -> None:
+    """On one stream, or on average. Values stand evenly apart, as the grid may span decades."""
+    trials = verdict.trials
+    rows = slice(None) if stream is None else slice(stream, stream + 1)
+    means, places = getattr(trials, measure)[rows].mean(axis=0), np.arange(len(trials.values))
+    if verdict.uncertainty:
+        margins = getattr(verdict.uncertainty.margins, measure)[-1 if stream is None else stream]
+        low, high = means - margins, means + margins
+        bounds = rho_bounds(means, margins) if measure == "rho" else (low, high)
+        panel.fill_between(places, *bounds, color=BLUE, alpha=0.2, linewidth=0)
+    panel.plot(places, means, color=BLUE, marker="o" if len(places) <= _MOST_MARKERS else "")
+    best = trials.rho[rows].mean(axis=0).argmax()
+    panel.plot(best, means[best], "D", color=VERMILION, markersize=5.5, clip_on=False)
+    if measure == "rho":
+        panel.set_ylim(0, 104)
+    elif measure == "cost":
+        panel.set_ylim(bottom=0)
+    _value_ticks(panel, trials, ticks)
+
+
+def _value_ticks(panel: Axes, trials: Trials, most: int) -> None:
+    labels = [shortened(lambda_text(value), 10) for value in trials.values]
+    fitting = min(most, max(2, 3 * most // (max(map(len, labels)) + 1)))
+    step = -(-len(labels) // fitting)
+    panel.set_xticks(range(0, len(labels), step), labels[::step])
+
+
+def _lambda_legend(figure: Figure, verdict: Verdict, marked: str) -> None:
+    mean = Line2D([], [], color=BLUE, marker="o"), "mean over seeds"
+    interval = Patch(color=BLUE, alpha=0.2, linewidth=0), "95% interval"
+    best = Line2D([], [], color=VERMILION, marker="D", linestyle=""), marked
+    legend(figure, [mean, interval, best] if verdict.uncertainty else [mean, best])
+
+
+def against_usual(gains: pd.DataFrame, basis: Basis) -> Figure:
+    """The last row of `gains` is the average."""
+    height = 0.2 * len(gains) + 0.8
+    figure = Figure((canvas.WIDTH, height))
+    rows = np.arange(len(gains))
+    saving = "Speed-up" if basis.is_timed else f"Saving in {basis.cost_name}"
+    titles = f"{saving} (times)", f"Change in {basis.metric_name} (points)"
+    for left, name, title, neutral in zip(
+        (0.2, 0.61), ("speed_up", "change"), titles, (1, 0), strict=True
+    ):
+        panel = figure.add_axes((left, 0.3 / height, 0.37, 1 - 0.6 / height), title=title)
+        shown = gains[[name, f"{name}_low", f"{name}_high"]]
+        value, low, high = shown.where(np.isfinite(shown)).to_numpy().T
+        panel.axvline(neutral, color=GREY, linewidth=0.8, linestyle="--")
+        panel.hlines(rows, low, high, color=[BLUE] * (len(rows) - 1) + [VERMILION])
+        panel.plot(value[:-1], rows[:-1], "o", color=BLUE, markersize=4.5)
+        panel.plot(value[-1], rows[-1], "D", color=VERMILION, markersize=5)
+        panel.set_ylim(len(rows) - 0.4, -0.6)
+        panel.locator_params(axis="x", nbins=5)
+        panel.set_yticks(
+            rows, [shortened(s, 19) if name == "speed_up" else "" for s in gains.index]
+        )
+        panel.grid(axis="y", color="#e6e6e6", linewidth=0.5)
+        panel.set_axisbelow(True)
+    return figure
+
+
+def pareto(front: pd.DataFrame, basis: Basis) -> Figure:
+    names = [measure_name(measure, basis) for measure in ("cost", "score")]
+    figure, (panel,) = panels([""], 1, 2.3, *names)
+    best = front[front["on_front"]].sort_values("cost")
+    (line,) = panel.step(best["cost"], best["score"], where="post", color=GREY, linewidth=0.8)
+    entries = [(line, "Pareto front")]
+    learners = front.groupby(level="learner", sort=False)
+    for (learner, points), colour, marker in zip(
+        learners, canvas.COLOURS, canvas.MARKERS, strict=False
+    ):
+        fill = [colour if on else "white" for on in points["on_front"]]
+        panel.scatter(points["cost"], points["score"], 26, fill, marker=marker, ec=colour, zorder=3)
+        entries.append((Line2D([], [], color=colour, marker=marker, linestyle=""), learner))
+    for (_, value), point in (front if len(front) <= _MOST_MARKERS else best[:10]).iterrows():
+        if pd.notna(value):
+            label, place = shortened(lambda_text(value), 12), (point["cost"], point["score"])
+            panel.annotate(label, place, (0, 5), textcoords="offset points", ha="center", size=7)
+    if front["cost"].max() > 30 * front["cost"].min() > 0:
+        panel.set_xscale("log")
+        panel.xaxis.set_major_formatter(canvas.tick_text)
+        panel.minorticks_off()
+    panel.margins(0.05, 0.12)
+    legend(figure, entries)
+    return figure
+
+
+def accuracy_curves(streams: Sequence[Curves], contenders: Sequence[str]) -> Figure:
+    columns = 1 if len(streams) < 3 else 2 if len(streams) <= 12 else 3
+    height = (1.9, 1.25, 0.95)[columns - 1]
+    titles = [one.stream for one in streams]
+    figure, axes = panels(titles, columns, height, "Instances", "Accuracy per window (%)")
+    styles = {
+        name: {"color": colour, "linestyle": dashes, "linewidth": 0.9, "zorder": 9 - at}
+        for at, (name, colour, dashes) in enumerate(
+            zip(contenders, canvas.COLOURS, canvas.DASHES, strict=False)
+        )
+    }
+    for panel, one in zip(axes, streams, strict=True):
+        for name, (ends, accuracy) in one.lines.items():
+            panel.plot(ends, accuracy, marker="o" if len(ends) == 1 else "", **styles[name])
+        length = max(ends[-1] for ends, _ in one.lines.values())
+        panel.set_xlim(0, length)
+        for drift in one.drifts:
+            centre, half = drift["position"], drift["width"] / 2
+            panel.axvspan(centre - half, centre + half, color="#e4e4e4", linewidth=0)
+            panel.axvline(centre, color=INK, linewidth=0.6, linestyle=":")
+        if len(one.detections):
+            _detections(panel, one.detections, length)
+    entries: list = [(Line2D([], [], **style), name) for name, style in styles.items()]
+    if any(one.drifts for one in streams):
+        entries.append((Line2D([], [], color=INK, linewidth=0.8, linestyle=":"), "true drift"))
+    if any(len(one.detections) for one in streams):
+        entries.append((Patch(color=GREY), "detected drifts"))
+    legend(figure, entries)
+    return figure
+
+
+def _detections(panel: Axes, positions: np.ndarray, length: int) -> None:
+    """A histogram in a strip under the curves."""
+    low, high = panel.get_ylim()
+    floor = low - (high - low) * _DETECTION_HEIGHT / (1 - _DETECTION_HEIGHT)
+    counts, edges = np.histogram(positions, _DETECTION_BINS, (0, length))
+    tops = floor + (low - floor) * np.append(counts, 0) / max(1, counts.max())
+    panel.fill_between(edges, floor, tops, step="post", color=GREY, linewidth=0)
+    panel.set_ylim(floor, high)
+
+
+def critical_difference(test: Friedman, joined: Sequence[tuple[float, float]]) -> Figure:
+    """Demšar's diagram. `joined` holds the spans of mean rank that get a bar."""
+    count = len(test.ranks)
+    half, first_row = (count + 1) // 2, 0.7 + 0.45 * len(joined)
+    depth = first_row + half
+    figure = Figure((canvas.WIDTH, 0.17 * (depth + 3.6)))
+    panel = figure.add_axes((0.25, 0, 0.5, 1), ylim=(depth, -3.6), xlim=(1, count))
+    panel.set_axis_off()
+
+    def line(x: Sequence[float], y: Sequence[float], colour: str = INK, width: float = 0.7) -> None:
+        panel.plot(x, y, color=colour, linewidth=width, clip_on=False)
+
+    line([1, count], [0, 0])
+    for rank in range(1, count + 1, -(-count // 15)):
+        line([rank, rank], [0, -0.3])
+        panel.text(rank, -0.45, str(rank), ha="center", va="bottom")
+    reach = min(count, 1 + test.critical_difference)
+    line([1, 1, 1, reach, reach, reach], [-2.2, -1.8, -2, -2, -2.2, -1.8])
+    beyond = ", longer than the axis" if test.critical_difference > count - 1 else ""
+    panel.text(1, -2.45, f"critical difference {test.critical_difference:.2f}{beyond}", va="bottom")
+    for at, (name, rank) in enumerate(test.ranks.items()):
+        left = at < half
+        row = first_row + (at if left else count - 1 - at)
+        edge = 1 - 0.03 * (count - 1) if left else count + 0.03 * (count - 1)
+        line([rank, rank, edge], [0, row, row], GREY)
+        label = f" {shortened(str(name), 20)} ({rank:.2f}) "
+        panel.text(edge, row, label, ha="right" if left else "left", va="center")
+    for at, span in enumerate(joined):
+        line(span, [0.5 + 0.45 * at] * 2, BLUE, 3)
+    return figure

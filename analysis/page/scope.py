@@ -1,0 +1,92 @@
+"""How much of a sweep the page shows, so that a large one costs no more than a middling one."""
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from rhosweep.analysis.basis import Value
+from rhosweep.analysis.findings import Report
+from rhosweep.analysis.page.content import Item
+from rhosweep.analysis.parts import PartReader
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MOST_LEARNERS = 6
+MOST_STREAMS = 30
+MOST_STREAMS_OF_ALL_LEARNERS = 48
+MOST_CONTENDERS = 20
+MOST_SEEDS = 30
+
+
+class Scope:
+    """A report, the part of it that is shown in detail, and the means to draw that."""
+
+    def __init__(self, report: Report, figures: bool) -> None:
+        self.report, self.basis, self.figures = report, report.means.basis, figures
+        self.parts = PartReader(report.sweeps)
+        measured = report.means.score.dropna(how="all")
+        self.all_learners: list[str] = list(measured.index.unique("learner"))
+        self.learners = [name for name in self.all_learners if name in report.verdicts]
+        self.learners = self.learners[:MOST_LEARNERS]
+        sections = len(self.learners) + self.compares_learners
+        self.streams = min(MOST_STREAMS, MOST_STREAMS_OF_ALL_LEARNERS // max(1, sections))
+
+    @property
+    def compares_learners(self) -> bool:
+        return len(self.all_learners) > 1 or len(self.all_learners) > len(self.learners)
+
+    @cached_property
+    def used(self) -> pd.DataFrame:
+        """The runs of complete seeds. `run` is the position of each in `report.runs`."""
+        used, finished = self.report.means.used, self.report.expected["cpu_seconds"].notna()
+        return used.assign(run=(finished.cumsum() - 1).to_numpy()[used.index])
+
+    def limits(self) -> list[str]:
+        """What the page leaves out."""
+        verdicts, means = self.report.verdicts, self.report.means
+        shown = [verdicts[name].trials for name in self.learners]
+        cuts = {
+            f"only the first {MOST_LEARNERS} learners have their own sections and are drawn": (
+                len(self.all_learners) > MOST_LEARNERS
+            ),
+            f"only the first {self.streams} streams are drawn and searched for dips": (
+                means.score.shape[1] > self.streams
+            ),
+            f"tests and dips take at most {MOST_CONTENDERS} contenders": (
+                max([len(self.all_learners), *(len(one.values) for one in shown)]) > MOST_CONTENDERS
+            ),
+            f"curves and dips take the first {MOST_SEEDS} seeds": (
+                means.used["seed"].nunique() > MOST_SEEDS
+            ),
+        }
+        made = "; ".join(text for text, cut in cuts.items() if cut)
+        notes = [f"This sweep is large, so {made}. Verdicts and CSV files use every run."]
+        return notes * bool(made) + ["Figures were turned off."] * (not self.figures)
+
+    def values(self, learner: str) -> list[Value]:
+        """Its grid, or an even sample of it that keeps the best."""
+        trials = self.report.verdicts[learner].trials
+        if len(trials.values) <= MOST_CONTENDERS:
+            return trials.values
+        even = np.linspace(0, len(trials.values) - 1, MOST_CONTENDERS - 1).round().astype(int)
+        return [trials.values[at] for at in np.union1d(even, [trials.best])]
+
+    def draw(
+        self, learner: str | None, name: str, caption: str, plot: Callable[[ModuleType], "Figure"]
+    ) -> list[Item]:
+        """A picture, unless figures are off. `plot` is given the module `plots`."""
+        if not self.figures:
+            return []
+        from rhosweep.analysis.page import canvas, plots
+
+        if learner is not None and len(self.all_learners) > 1:
+            slug = "-".join(re.findall(r"[a-z0-9]+", learner.lower()))[:40]
+            name = f"{self.learners.index(learner) + 1}-{slug}-{name}"
+        with canvas.styled():
+            return [canvas.picture(plot(plots), name, caption)]

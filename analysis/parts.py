@@ -1,0 +1,69 @@
+"""The bulky parts of runs, as columns of arrays: `curves`, `events` and `correct`."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from rhosweep.errors import InputError, unknown
+from rhosweep.sweep import result_file
+from rhosweep.sweep.manifest import ATTEMPTS, RESULTS
+from rhosweep.sweep.result_file import PARTS
+
+_SPANS = [f"{part}_{end}" for part in PARTS for end in ("start", "stop")]
+
+
+class PartReader:
+    """Reads the parts of chosen runs only. Files are searched in turn, as far as need be."""
+
+    def __init__(self, sweeps: Iterable[Path]) -> None:
+        folders = list(sweeps)
+        merged = [path if path.is_file() else path / RESULTS for path in folders]
+        attempts = [file for path in folders for file in sorted((path / ATTEMPTS).glob("[!.]*.h5"))]
+        self._unsearched = iter([*merged, *attempts])
+        self._places: dict[tuple[bytes, bytes], tuple[Path, int]] = {}
+
+    def attach(self, runs: pd.DataFrame, parts: Sequence[str]) -> pd.DataFrame:
+        """`runs`, with a column for each of `parts`."""
+        for part in set(parts) - set(PARTS):
+            raise unknown("part", part, PARTS)
+        wanted = defaultdict(list)
+        for position, run in enumerate(runs.reindex(columns=["id", "attempt"]).to_numpy()):
+            path, row = self._place(*run)
+            wanted[path].append((position, row, run[0]))
+        columns = {part: np.empty(len(runs), object) for part in parts}
+        for path, places in wanted.items():
+            with result_file.opened(path) as file:
+                first = min(row for _, row, _ in places)
+                last = max(row for _, row, _ in places)
+                spans = file["runs"].fields(["id", *_SPANS])[first : last + 1]
+                datasets = {part: file[part] for part in parts}
+                for position, row, run_id in places:
+                    span = spans[row - first : row - first + 1]
+                    if span["id"].tolist() != [run_id.encode()]:
+                        raise InputError(f"{path} was replaced while it was read: try again")
+                    for part, dataset in datasets.items():
+                        start, stop = span[f"{part}_start"][0], span[f"{part}_stop"][0]
+                        columns[part][position] = dataset[start:stop]
+        return runs.assign(**columns)
+
+    def _place(self, run_id: str, attempt: str) -> tuple[Path, int]:
+        key = run_id.encode(), attempt.encode()
+        while key not in self._places:
+            if (path := next(self._unsearched, None)) is None:
+                raise InputError(f"the stored run {run_id} went missing while it was read")
+            try:
+                with result_file.opened(path) as file:
+                    keys = file["runs"].fields(["id", "attempt"])[:].tolist()
+            except result_file.DAMAGE:
+                continue
+            for row, found in enumerate(keys):
+                self._places.setdefault(found, (path, row))
+        return self._places[key]
+
+
+def require_part(runs: pd.DataFrame, part: str) -> None:
+    if part not in runs:
+        raise InputError(f'this needs the runs of rhosweep.load(DIR, parts=["{part}"])')
