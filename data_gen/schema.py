@@ -1,5 +1,6 @@
 """What the columns and labels of a stream mean."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 
@@ -8,7 +9,7 @@ class Feature:
     """One column. A nominal one holds indices into `levels`; a numeric one has no levels."""
 
     name: str
-    levels: tuple[str, ...] | None = None
+    levels: Sequence[str] | None = None
 
 
 @dataclass(frozen=True)

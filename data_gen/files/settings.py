@@ -1,49 +1,120 @@
-"""What a user can say about a data file."""
+"""Streams that come from files. Importing this opens no file and loads no reader."""
 
+import json
+import logging
+from abc import abstractmethod
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import IO, Any, Literal, Self
 
-from pydantic import Field, StrictInt, field_validator
+from pydantic import Field, model_validator
 
+from rhosweep.data_gen.files import cache
+from rhosweep.data_gen.files.description import Description
+from rhosweep.data_gen.files.options import ColumnName, ColumnNames, ReadOptions
+from rhosweep.data_gen.files.table import Column, Table, fault
 from rhosweep.data_gen.stream import Stream, StreamSettings
 
-if TYPE_CHECKING:
-    from rhosweep.data_gen.files.source import Source
+_CACHE_VERSION = 1
+"""Raised whenever the same file and options start to convert to something else."""
+
+_log = logging.getLogger(__name__)
 
 
-class FileSettings(StreamSettings):
-    """The rows of a file, in the file's order. The seed changes nothing."""
+class CachedSettings(StreamSettings):
+    """A stream made from files, once per sweep, and then read from the sweep's cache."""
 
-    kind: Literal["file"] = "file"
     path: Path
-    target: StrictInt | str = -1
-    """A column's name in any letter case, or its position: 1 is the first and -1 the last."""
+    shuffle: bool = False
+    """Each seed has its own order. Otherwise the seed changes nothing."""
     text_columns: int = Field(default=1024, ge=1, le=65_536)
-    """How many word counts stand for each text column."""
-    encoding: str | None = None
-    """None detects it from the start of the file."""
+    """How many word features stand for each text column."""
+    text_weights: Literal["counts", "tf-idf"] = "counts"
 
-    @field_validator("encoding")
-    @classmethod
-    def _refuse_unknown_encoding(cls, encoding: str | None) -> str | None:
-        try:
-            "a".encode(encoding or "utf-8")
-        except LookupError:
-            raise ValueError(f"{encoding!r} is not a text encoding") from None
-        return encoding
+    @abstractmethod
+    def table(self) -> Table:
+        """The features and, last, the target, with the rows in the stream's order."""
+
+    def sources(self) -> list[Path]:
+        """Every file that `table` reads."""
+        return [self.path]
 
     def open(self, seed: int, instances: int | None) -> Stream:
-        return self._source().open(instances)
+        from rhosweep.data_gen.files.stream import FileStream
+
+        shuffle_seed = seed if self.shuffle else None
+        return FileStream(*self.converted(), instances, shuffle_seed, self.text_weights == "tf-idf")
 
     def check(self) -> int:
-        """Read the whole file, raising `InputError` at a fault. Return its labelled rows."""
-        return self._source().check()
+        """Convert the file, raising `InputError` at a fault. Return its labelled rows."""
+        _, description = self.converted()
+        for warning in description.warnings(self.shuffle):
+            _log.warning("%s: %s", self.path, warning)
+        return description.rows
 
     def identity(self) -> dict[str, Any]:
-        version = {"kind": self.kind, "algorithm_version": self.algorithm_version}
-        return version | self._source().identity
+        _, description = self.converted()
+        has_text = any(column.kind == "text" for column in description.columns)
+        return {
+            "kind": self.kind,
+            "algorithm_version": self.algorithm_version,
+            "sha256": [cache.source_hash(path) for path in self.sources()],
+            "instances": description.digest,
+            "shuffle": self.shuffle,
+            "words": [self.text_columns, self.text_weights] if has_text else None,
+        }
 
-    def _source(self) -> "Source":
-        from rhosweep.data_gen.files.source import source_of
+    def converted(self) -> tuple[Path, Description]:
+        """The HDF5 file for the sources as they are now, which is made if need be."""
+        states = [cache.file_state(path) for path in self.sources()]
+        hashes = [cache.source_hash(path) for path in self.sources()]
+        options = self.model_dump(mode="json", exclude={"path", "shuffle", "text_weights"})
+        versions = [_CACHE_VERSION, self.algorithm_version]
 
-        return source_of(self)
+        def write(file: IO[bytes]) -> None:
+            from rhosweep.data_gen.files.conversion import convert
+
+            convert(self.table(), self.text_columns, file)
+            if states != [cache.file_state(path) for path in self.sources()]:
+                raise fault(self.path, "the file changed while it was being read")
+
+        key = json.dumps([versions, hashes, self.path.suffixes, options], sort_keys=True)
+        return cache.find_or_convert(cache.name_for(key), write)
+
+
+class FileSettings(CachedSettings, ReadOptions):
+    """The rows of a data file."""
+
+    kind: Literal["file"] = "file"
+    target: ColumnName | None = None
+    """None is the last column that is neither dropped nor ordered by."""
+    drop: ColumnNames = ()
+
+    @model_validator(mode="after")
+    def _refuse_two_orders(self) -> Self:
+        if self.shuffle and self.order_by is not None:
+            raise ValueError("set `shuffle` or `order_by`, not both")
+        return self
+
+    def table(self) -> Table:
+        from rhosweep.data_gen.files.formats import read_table
+
+        return self.arranged(read_table(self.path, self))
+
+    def arranged(self, table: Table) -> Table:
+        """The whole file's `table` without what is dropped, in order, and with the target last."""
+        from rhosweep.data_gen.files.ordering import ordered_by
+
+        dropped = {table.find(name, "column to drop").place for name in self.drop}
+        key = None if self.order_by is None else table.find(self.order_by, "`order_by` column")
+        target = self._find_target(table, dropped | {key.place} if key else dropped)
+        if key and key.place == target.place:
+            raise table.fault(target, "ordering the rows by the target would give it away")
+        if target.place in dropped:
+            raise table.fault(target, "the target cannot be dropped")
+        features = [c for c in table.columns if c.place not in dropped and c is not target]
+        return (ordered_by(table, key) if key else table).select([*features, target])
+
+    def _find_target(self, table: Table, unfit: set[int]) -> Column:
+        if self.target is not None:
+            return table.find(self.target, "target")
+        return next((c for c in table.columns[::-1] if c.place not in unfit), table.columns[-1])

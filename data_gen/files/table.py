@@ -1,35 +1,71 @@
 """What the reader of a file format provides: typed columns, with no target chosen yet."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rhosweep.errors import InputError
+from rhosweep.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 MOST_COLUMNS = 200_000
 _LONGEST_QUOTATION = 60
 
+Kind = Literal["numeric", "nominal", "date", "text"]
+
 
 class Column(NamedTuple):
-    """One column of a file. Only a nominal one has levels, and only a date has a format."""
+    """One column of a file."""
 
     name: str
-    kind: Literal["numeric", "nominal", "date", "text"]
+    kind: Kind
     levels: tuple[str, ...] | None = None
+    """Only where the file declares them."""
     date_format: str | None = None
+    place: int = 0
+    """Its index in the file."""
+    guessed: bool = False
+    """Neither the file nor the user gave its kind."""
+    remark: str = ""
+    """What a user might not expect of how it is read."""
+    problem: InputError | None = None
+    """Why it cannot be read, which matters only if it is used."""
+
+    @property
+    def is_spelt(self) -> bool:
+        """Whether its values come as strings."""
+        return self.kind in ("nominal", "text") and self.levels is None
 
 
 class Batch(NamedTuple):
-    """Consecutive rows, of about `CHUNK_BYTES` at most."""
+    """Consecutive rows, of some megabytes."""
 
     cells: NDArray[np.float64]
-    """Rows × columns: a number, or an index into the column's levels or `texts`. NaN is missing."""
-    texts: list[str]
+    """Rows × columns: a number, milliseconds since 1970 or a declared level. NaN is missing."""
+    words: "dict[int, pa.Array]"
+    """The values of the spelt columns, by index. Their cells mean nothing."""
     lines: NDArray[np.int64]
+
+    def where(self, kept: NDArray[np.bool_]) -> "Batch":
+        if kept.all():
+            return self
+        words = {index: values.filter(kept) for index, values in self.words.items()}
+        return Batch(self.cells[kept], words, self.lines[kept])
+
+    def select(self, indices: Sequence[int]) -> "Batch":
+        words = {new: self.words[old] for new, old in enumerate(indices) if old in self.words}
+        return Batch(self.cells.take(indices, axis=1), words, self.lines)
+
+    def missing(self, index: int) -> NDArray[np.bool_]:
+        if index in self.words:
+            return np.asarray(self.words[index].is_null())
+        return np.isnan(self.cells[:, index])
 
 
 @dataclass(frozen=True)
@@ -38,7 +74,43 @@ class Table:
 
     path: Path
     columns: tuple[Column, ...]
-    batches: Callable[[], Iterator[Batch]]
+    read: Callable[[Sequence[Column]], Iterator[Batch]]
+    layout: tuple[str, ...] = ()
+    """How the file is read, in a few words each: its format, encoding and so on."""
+
+    def batches(self) -> Iterator[Batch]:
+        for column in self.columns:
+            if column.problem:
+                raise column.problem
+        return self.read(self.columns)
+
+    def select(self, columns: Iterable[Column]) -> "Table":
+        return replace(self, columns=tuple(columns))
+
+    def find(self, wanted: int | str, role: str = "column") -> Column:
+        return self.columns[find_column(self.path, [c.name for c in self.columns], wanted, role)]
+
+    def fault(self, column: Column, cause: str, line: int | None = None) -> InputError:
+        return fault(self.path, cause, line, (column.place, column.name))
+
+
+def find_column(path: Path, names: Sequence[str], wanted: int | str, role: str) -> int:
+    """The index of the column with that name, in any letter case, or else at that position."""
+    if isinstance(wanted, str):
+        found = [i for i, name in enumerate(names) if name == wanted] or [
+            i for i, name in enumerate(names) if name.casefold() == wanted.strip().casefold()
+        ]
+        if len(found) > 1:
+            both = f"columns {found[0] + 1} and {found[1] + 1}"
+            raise fault(path, f"the {role} {quoted(wanted)} fits {both}; give its position")
+        if found:
+            return found[0]
+    cause = str(unknown(role, str(wanted), names))
+    if re.fullmatch("-?[0-9]{1,9}", str(wanted)):
+        if 1 <= abs(position := int(wanted)) <= len(names):
+            return position - 1 if position > 0 else position + len(names)
+        cause += f". Positions go from 1 to {len(names)}, or back from -1"
+    raise fault(path, cause)
 
 
 def fault(

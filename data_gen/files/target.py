@@ -1,108 +1,74 @@
-"""Which column is the target, and which classes it has."""
-
-import re
-from collections import Counter
-from dataclasses import dataclass
+"""The classes of the target, or why it has none."""
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
-from rhosweep.data_gen.files.table import Batch, Table, fault, quoted
-from rhosweep.data_gen.stream import MOST_INSTANCES
-from rhosweep.errors import InputError, unknown
+from rhosweep.data_gen.files.levels import Coder, merge_letter_cases
+from rhosweep.data_gen.files.table import Batch, Table, quoted
+from rhosweep.errors import InputError
 
 MOST_CLASSES = 10_000
 MOST_NUMERIC_CLASSES = 50
 _FEW_CLASSES = 10
-_ADVICE = "Name a column of classes as the target, or declare this one's classes as nominal values"
+_ADVICE = "Name a column of classes as `target`, or this one in `nominal` if its values are classes"
 
 
-@dataclass(frozen=True)
-class Census:
-    """What reading a whole file tells about its target."""
-
-    classes: tuple[str, ...]
-    labelled: int
-    unlabelled: int
+class TargetFault(InputError):
+    """The file can be read, but this column of it is no set of classes."""
 
 
-def find_target(table: Table, target: int | str) -> int:
-    """The index of the column with that name, in any letter case, or else at that position."""
-    names = [column.name for column in table.columns]
-    if isinstance(target, str):
-        found = [i for i, name in enumerate(names) if name == target] or [
-            i for i, name in enumerate(names) if name.casefold() == target.strip().casefold()
-        ]
-        if len(found) > 1:
-            both = f"columns {found[0] + 1} and {found[1] + 1}"
-            raise fault(table.path, f"the target {quoted(target)} fits {both}; give its position")
-        if found:
-            return found[0]
-    if re.fullmatch("-?[0-9]{1,9}", str(target)):
-        if 1 <= abs(position := int(target)) <= len(names):
-            return position - 1 if position > 0 else position + len(names)
-        positions = f"Positions go from 1 to {len(names)}, or back from -1"
-        raise fault(table.path, f"{unknown('target', str(target), names)}. {positions}")
-    raise fault(table.path, str(unknown("target", str(target), names)))
+class Target:
+    """The last column of a table, coded as it is read."""
 
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._column = column = table.columns[-1]
+        self._coder = Coder(pa.large_string() if column.is_spelt else pa.float64())
+        if column.kind == "date":
+            raise self._refusal(f"holds dates, not classes. {_ADVICE}")
+        if column.levels and len(column.levels) > MOST_CLASSES:
+            raise self._refusal(f"has more classes than the limit of {MOST_CLASSES:,}")
 
-def declared_classes(table: Table, target: int) -> tuple[str, ...] | None:
-    """The classes, if they are known without reading the rows."""
-    column = table.columns[target]
-    if column.kind == "date":
-        raise _refusal(table, target, f"holds dates, not classes. {_ADVICE}")
-    if column.levels and len(column.levels) > MOST_CLASSES:
-        raise _refusal(table, target, f"has more classes than the limit of {MOST_CLASSES:,}")
-    return column.levels
-
-
-def take_census(table: Table, target: int) -> Census:
-    """Read every row, and refuse a target that is not a set of at least two classes."""
-    declared = declared_classes(table, target)
-    numeric = table.columns[target].kind == "numeric"
-    most = MOST_NUMERIC_CLASSES if numeric else MOST_CLASSES
-    counts: Counter[str] = Counter()
-    rows = 0
-    for batch in table.batches():
-        rows += len(batch.cells)
-        names, indices = class_names(table, target, batch)
-        for name, count in zip(names, np.bincount(indices).tolist(), strict=True):
-            counts[name] += count
-        if len(counts) > most:
+    def codes(self, batch: Batch) -> NDArray[np.int32]:
+        """Provisional labels for rows that all have one."""
+        if self._column.is_spelt:
+            values = batch.words[batch.cells.shape[1] - 1]
+        else:
+            cells = batch.cells[:, -1] + 0.0  # -0 is 0.
+            if (continuous := np.isinf(cells) | (cells != np.floor(cells))).any():
+                cause = f"is continuous: {cells[continuous.argmax()]} is not a whole number"
+                raise self._refusal(f"{cause}. {_ADVICE}", batch.lines[continuous.argmax()])
+            values = pa.array(cells)
+        codes = np.concatenate([self._coder.add(values), self._coder.finish()])
+        numeric = self._column.kind == "numeric"
+        if len(self._coder.levels) > (most := MOST_NUMERIC_CLASSES if numeric else MOST_CLASSES):
             kind = "is continuous" if numeric else "is free text"
-            raise _refusal(table, target, f"{kind}: it has over {most:,} values. {_ADVICE}")
-        if rows > MOST_INSTANCES:
-            raise fault(table.path, f"more rows than the limit of {MOST_INSTANCES:,}")
+            raise self._refusal(f"{kind}: it has over {most:,} values. {_ADVICE}")
+        return codes
 
-    labelled = counts.total()
-    if not rows:
-        raise fault(table.path, "the file has no rows of data")
-    if not labelled:
-        raise _refusal(table, target, "is missing in every row")
-    if len(counts) == 1:
-        raise _refusal(table, target, f"has a single class, {quoted(next(iter(counts)))}")
-    if not declared and len(counts) > max(_FEW_CLASSES, labelled / 2):
-        cause = f"has {len(counts):,} values in {labelled:,} rows, too many to be classes"
-        raise _refusal(table, target, f"{cause}. {_ADVICE}")
-    classes = declared or sorted(counts, key=int if numeric else str)
-    return Census(tuple(classes), labelled, rows - labelled)
+    def classes(self, labelled: int) -> tuple[tuple[str, ...], NDArray[np.int32]]:
+        """The classes, and the final label for each provisional one.
 
+        They are sorted: in order of appearance, the first row's label would always be 0.
+        """
+        column, found = self._column, self._coder.levels
+        if column.is_spelt and column.guessed and (merged := merge_letter_cases(found)):
+            found = merged[0].take(merged[1])
+        names = found.to_pylist()
+        if not column.is_spelt:
+            names = [column.levels[int(n)] if column.levels else str(int(n)) for n in names]
+        distinct = set(names)
+        if not distinct:
+            raise self._refusal("is missing in every row")
+        if len(distinct) == 1:
+            raise self._refusal(f"has a single class, {quoted(names[0])}")
+        if not column.levels and len(distinct) > max(_FEW_CLASSES, labelled / 2):
+            cause = f"has {len(distinct):,} values in {labelled:,} rows, too many to be classes"
+            raise self._refusal(f"{cause}. Name a column of classes as `target`")
+        classes = column.levels or tuple(sorted(distinct, key=str if column.is_spelt else int))
+        label_of = {name: label for label, name in enumerate(classes)}
+        return classes, np.array([label_of[name] for name in names], np.int32)
 
-def class_names(table: Table, target: int, batch: Batch) -> tuple[list[str], NDArray[np.intp]]:
-    """The names of the classes in `batch`, and an index into them for each labelled row."""
-    column, cells = table.columns[target], batch.cells[:, target]
-    labelled = ~np.isnan(cells)
-    if (continuous := labelled & (np.isinf(cells) | (cells != np.floor(cells)))).any():
-        row = continuous.argmax()
-        cause = f"is continuous: {cells[row]} is not a whole number. {_ADVICE}"
-        raise _refusal(table, target, cause, batch.lines[row])
-    distinct, indices = np.unique(cells[labelled], return_inverse=True)
-    numbers = map(int, distinct.tolist())
-    if column.kind == "numeric":
-        return [str(number) for number in numbers], indices
-    names = column.levels or batch.texts
-    return [names[number] for number in numbers], indices
-
-
-def _refusal(table: Table, target: int, cause: str, line: int | None = None) -> InputError:
-    return fault(table.path, f"the target {cause}", line, (target, table.columns[target].name))
+    def _refusal(self, cause: str, line: int | None = None) -> TargetFault:
+        return TargetFault(*self._table.fault(self._column, f"the target {cause}", line).args)

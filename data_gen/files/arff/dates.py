@@ -5,6 +5,7 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
+from rhosweep.data_gen.files import spellings
 from rhosweep.data_gen.files.table import quoted
 
 _PART = re.compile(r"(?P<run>([A-Za-z])\2*)|'(?P<literal>(?:[^']|'')+)'|''")
@@ -48,11 +49,4 @@ def strptime_format(pattern: str) -> str:
 
 def milliseconds(dates: list[str], pattern: str | None) -> NDArray[np.float64]:
     """Time since 1970, in UTC unless a date names its zone. NaN for one that does not fit."""
-    import pandas as pd
-
-    # pandas would take these two for the present, whatever the format.
-    fixed = [None if date in ("now", "today") else date for date in dates]
-    form = strptime_format(pattern) if pattern else "ISO8601"
-    parsed = pd.to_datetime(fixed, format=form, utc=True, errors="coerce")
-    since_1970 = parsed.tz_localize(None).to_numpy("datetime64[ms]") - np.datetime64(0, "ms")
-    return np.asarray(since_1970 / np.timedelta64(1, "ms"))
+    return spellings.milliseconds(dates, strptime_format(pattern) if pattern else spellings.ISO)

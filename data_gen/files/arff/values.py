@@ -30,13 +30,16 @@ class Converter:
     def batches(self, cells: Cells) -> Iterator[Batch]:
         """Dense rows, a few at a time: short sparse lines can stand for gigabytes."""
         values, texts = self._convert(cells)
+        spelt = [index for index, column in enumerate(self._columns) if column.is_spelt]
+        strings = pa.array(texts)
         step = max(1, CHUNK_BYTES // (8 * len(self._columns)))
         for first in range(0, len(cells.lines), step):
             lines = cells.lines[first : first + step]
             own = slice(*np.searchsorted(cells.rows, (first, first + step)))
             dense = np.zeros((len(lines), len(self._columns)))
             dense[cells.rows[own] - first, cells.columns[own]] = values[own]
-            yield Batch(dense, texts, lines)
+            at = {i: pa.array(dense[:, i], from_pandas=True).cast(pa.int64()) for i in spelt}
+            yield Batch(dense, {index: strings.take(at[index]) for index in spelt}, lines)
 
     def _convert(self, cells: Cells) -> tuple[NDArray[np.float64], list[str]]:
         values = np.full(len(cells.words), np.nan)

@@ -1,0 +1,162 @@
+"""Rows of cells, from delimited text or a sheet: the title, the header and the rest."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from rhosweep.data_gen.files.sniffing import has_header
+from rhosweep.data_gen.files.spellings import without_missing
+from rhosweep.data_gen.files.spool import MOST_UNDECLARED_COLUMNS, Spool
+from rhosweep.data_gen.files.table import fault, quoted
+from rhosweep.errors import InputError
+
+_HEAD_ROWS = 200
+_MOST_TITLE_ROWS = 50
+# Each column of a batch costs some calls, which a wide table must spread over enough rows.
+_LEAST_BATCH_ROWS = 500
+_BATCH_BYTES = 2**21
+
+
+class Rows(NamedTuple):
+    cells: pa.ListArray
+    lines: NDArray[np.int64]
+
+
+class RowFault(InputError):
+    """A row of the wrong shape, which another reading of the quotes might mend."""
+
+    def __init__(self, path: Path, cause: str, line: int) -> None:
+        super().__init__(str(fault(path, cause, line)))
+        self.line = line
+
+
+class _Head(NamedTuple):
+    names: list[str] | None
+    width: int
+    """The cells that a row may have."""
+    least: int
+    """The cells that it must have. The rest come from separators at the ends of lines."""
+    last_line: int
+    """Of the title and the header."""
+    layout: tuple[str, ...]
+
+
+def read_grid(
+    path: Path, blocks: Iterator[Rows], header: bool | None
+) -> tuple[dict[int, str], Spool, tuple[str, ...]]:
+    """The names of the columns, their cells, and what was found above them."""
+    batches = _gathered(map(_tidied, blocks))
+    if (first := next(batches, None)) is None:
+        raise fault(path, "the file is empty")
+    head = _read_head(path, first.cells[:_HEAD_ROWS].to_pylist(), first.lines, header)
+    spool = Spool()
+    for rows in itertools.chain([first], batches):
+        spool.append(*_columns(path, _where(rows, rows.lines > head.last_line), head))
+    if head.names is not None:
+        return dict(enumerate(head.names)), spool, head.layout
+    kept = range(min(spool.filled, default=0), max(spool.filled, default=-1) + 1)
+    return {key: f"column{i + 1}" for i, key in enumerate(kept)}, spool, head.layout
+
+
+def _tidied(rows: Rows) -> Rows:
+    """Without space around cells, empty rows and lines that are only a # comment."""
+    words = pc.utf8_trim_whitespace(rows.cells.flatten())
+    offsets = _offsets(rows)
+    filled = np.diff(np.r_[0, np.cumsum(pc.binary_length(words).to_numpy() > 0)][offsets])
+    kept = filled > 0
+    lone = np.flatnonzero(kept & (np.diff(offsets) == 1))
+    kept[lone] = ~np.asarray(pc.starts_with(words.take(offsets[lone]), "#"))
+    return _where(Rows(pa.ListArray.from_arrays(offsets, words), rows.lines), kept)
+
+
+def _gathered(blocks: Iterator[Rows]) -> Iterator[Rows]:
+    waiting: list[Rows] = []
+    for block in itertools.chain(blocks, [None]):
+        waiting += [block] if block else []
+        rows, size = sum(len(r.lines) for r in waiting), sum(r.cells.nbytes for r in waiting)
+        full = size >= _BATCH_BYTES and (rows >= _LEAST_BATCH_ROWS or size >= 32 * _BATCH_BYTES)
+        if rows and (full or not block):
+            cells, lines = zip(*waiting, strict=True)
+            yield Rows(pa.concat_arrays(cells), np.concatenate(lines))
+            waiting = []
+
+
+def _read_head(
+    path: Path, rows: list[list[str]], lines: NDArray[np.int64], header: bool | None
+) -> _Head:
+    lengths = Counter(map(len, rows))
+    width = max(lengths, key=lambda length: (lengths[length], length))
+    if width > MOST_UNDECLARED_COLUMNS:
+        raise fault(path, f"more columns than the limit of {MOST_UNDECLARED_COLUMNS:,}")
+    usual = [row for row in rows if len(row) == width]
+    used = [index for index, column in enumerate(zip(*usual, strict=True)) if any(column)]
+    least = used[-1] + 1
+
+    def is_title(row: list[str]) -> bool:
+        remark = row[0].startswith("#") and len(row) != width
+        return remark or len(row) < least or 2 * _filled(row) <= len(used)
+
+    start = next((i for i, row in enumerate(rows[:_MOST_TITLE_ROWS]) if not is_title(row)), 0)
+    if header is None:
+        header = has_header([row[:least] for row in rows[start:] if len(row) >= least])
+    if not header:
+        # With no header below it, only a lone phrase is surely not a row of data.
+        start = next((i for i, row in enumerate(rows[:start]) if not _is_phrase(row)), start)
+    layout = (f"header on line {lines[start]}" if header else "no header",)
+    if start:
+        layout += (f"title {quoted(' '.join(filter(None, rows[0])))} skipped",)
+    if not header:
+        return _Head(None, width, least, lines[start] - 1, layout)
+    names = rows[start]
+    named = max(index for index, name in enumerate(names) if name) + 1
+    width = max(width, named)
+    return _Head((names + [""] * width)[:width], width, max(least, named), lines[start], layout)
+
+
+def _columns(path: Path, rows: Rows, head: _Head) -> tuple[dict[int, pa.Array], NDArray[np.int64]]:
+    words, offsets = rows.cells.flatten(), _offsets(rows)
+    starts, lengths = offsets[:-1], np.diff(offsets)
+    wrong = lengths < head.least
+    if (lengths > head.width).any():
+        filled = np.r_[0, np.cumsum(pc.binary_length(words).to_numpy() > 0)]
+        wrong |= filled[offsets[1:]] > filled[np.minimum(starts + head.width, offsets[1:])]
+    if wrong.any():
+        cells = rows.cells[row := int(wrong.argmax())].as_py()
+        cause = f"expected {head.least} cells, found {len(cells)} in {quoted(' | '.join(cells))}"
+        if len(cells) > head.least:
+            cause += "; a cell that holds the separator needs quotes"
+        raise RowFault(path, cause, rows.lines[row])
+
+    # Files that were joined end to end repeat their header.
+    repeats = np.arange(len(starts) if head.names else 0)
+    for index, name in enumerate((head.names or [])[: head.least]):
+        if len(repeats):
+            repeats = repeats[np.asarray(pc.equal(words.take(starts[repeats] + index), name))]
+    starts, lengths, lines = (np.delete(a, repeats) for a in (starts, lengths, rows.lines))
+    words = without_missing(words)
+    taken = (pa.array(starts + index, mask=lengths <= index) for index in range(head.width))
+    return dict(enumerate(map(words.take, taken))), lines
+
+
+def _filled(row: list[str]) -> int:
+    return len(row) - row.count("")
+
+
+def _is_phrase(row: list[str]) -> bool:
+    return row[0].startswith("#") or (_filled(row) == 1 and any(map(str.isalpha, row[0])))
+
+
+def _offsets(rows: Rows) -> NDArray[np.int32]:
+    offsets: NDArray[np.int32] = rows.cells.offsets.to_numpy()
+    return offsets - offsets[0]
+
+
+def _where(rows: Rows, kept: NDArray[np.bool_]) -> Rows:
+    return rows if kept.all() else Rows(rows.cells.filter(kept), rows.lines[kept])

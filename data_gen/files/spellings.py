@@ -1,0 +1,131 @@
+"""The ways to write a number, a date or a missing value."""
+
+import contextlib
+import re
+import warnings
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+MISSING = ["", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", r"\N"]
+# Among words these may be levels.
+_MISSING_NUMBER = r"(?i)^(|[-–—.]|--|none|n\.?/?a\.?|na[nt]|null|missing|#[A-Z/0]+[!?])$"
+_UNIT = r"[$€£¥%]"
+_SPACES = r" '\x{2019}\x{a0}\x{202f}\x{2009}"
+_DATE_LIKE = re.compile(r"\d+[-/.]\d+[-/.]\d|\d{4}-\d\d$|\d.*[A-Za-z]{3}.*\d|[A-Za-z]{3}.* \d{4}")
+_LONGEST_DATE = 40
+ISO = "ISO8601"
+
+
+def matches(words: pa.Array, pattern: str) -> NDArray[np.bool_]:
+    return np.asarray(pc.match_substring_regex(words, pattern).fill_null(False))
+
+
+def without_missing(words: pa.Array) -> pa.Array:
+    """`words` without space around them, and with null for a missing value."""
+    words = pc.utf8_trim_whitespace(words)
+    return pc.if_else(pc.is_in(words, pa.array(MISSING)), pa.scalar(None, words.type), words)
+
+
+class Parsed(NamedTuple):
+    values: NDArray[np.float64]
+    unfit: NDArray[np.bool_]
+    """Neither missing nor readable."""
+
+
+class Numbers(NamedTuple):
+    """Numbers with this decimal mark. Digits may be grouped, and a currency or % is ignored."""
+
+    decimal: str
+
+    def parse(self, words: pa.Array) -> Parsed:
+        if self.decimal == ".":
+            with contextlib.suppress(pa.ArrowInvalid):
+                return Parsed(_floats(words), np.zeros(len(words), bool))
+        return _by_distinct_value(self, words)
+
+    def convert(self, words: pa.Array) -> NDArray[np.float64]:
+        grouping = {".": ",", ",": "."}[self.decimal] + _SPACES
+        mark = f"[{self.decimal}]"
+        whole = rf"([1-9]\d{{0,2}}([{grouping}]\d{{3}})+|\d+)"
+        digits = rf"(({whole}({mark}\d*)?|{mark}\d+)(e[+-]?\d+)?|inf|infinity)"
+        unit = rf"({_UNIT}[{_SPACES}]?)?"
+        signed = rf"([+-]?{unit}|{unit}[+-]){digits}([{_SPACES}]?{_UNIT})?"
+        words = pc.replace_substring(words, "−", "-")
+        words = pc.replace_substring_regex(words, r"^\((.*\d.*)\)$", r"-\1")  # As accountants do.
+        words = pc.if_else(matches(words, f"(?i)^{signed}$"), words, pa.scalar(None, words.type))
+        words = pc.replace_substring_regex(words, f"[{grouping}]|{_UNIT}", "")
+        return _floats(pc.replace_substring(words, self.decimal, "."))
+
+
+class Dates(NamedTuple):
+    """Dates in this format of `strptime`, as milliseconds since 1970."""
+
+    format: str
+
+    def parse(self, words: pa.Array) -> Parsed:
+        return _by_distinct_value(self, words)
+
+    def convert(self, words: pa.Array) -> NDArray[np.float64]:
+        dates = words.to_pylist()
+        values = milliseconds(dates, self.format)
+        # Spreadsheets leave out the time at midnight.
+        day, timed, _ = self.format.partition(" %H")
+        if timed and np.isnan(values).any():
+            return np.where(np.isnan(values), milliseconds(dates, day), values)
+        return values
+
+
+Spelling = Numbers | Dates
+
+
+def date_spellings(examples: list[str]) -> Iterator[Dates]:
+    """The formats that pandas sees in `examples`, with the day first and with the month first."""
+    for example in examples:
+        if len(example) > _LONGEST_DATE or not _DATE_LIKE.match(example):
+            continue
+        if re.match(r"\d{4}-\d\d", example):
+            yield Dates(ISO)
+            continue
+        from pandas.tseries.api import guess_datetime_format
+
+        # pandas guesses no format with a short year.
+        long = re.sub(r"^(\d\d?([-/. ])(?:\d\d?|[A-Za-z]{3})\2)(\d\d)\b", r"\g<1>20\3", example)
+        for day_first in (False, True):
+            with warnings.catch_warnings(action="ignore"):
+                found = guess_datetime_format(long, dayfirst=day_first) or ""
+            if "%Y" in found and not re.match("%Y.%d", found):
+                found = found if long == example else found.replace("%Y", "%y")
+                # May is both a whole name and a short one.
+                yield from map(Dates, (found, found.replace("%B", "%b")))
+
+
+def milliseconds(dates: list[str], form: str = ISO) -> NDArray[np.float64]:
+    """Time since 1970, in UTC unless a date names its zone. NaN for one that does not fit."""
+    import pandas as pd
+
+    # pandas would take these two for the present, whatever the format.
+    fixed = [None if date in ("now", "today") else date for date in dates]
+    try:
+        parsed = pd.to_datetime(fixed, format=form, utc=True, errors="coerce")
+    except (ValueError, re.error):  # A format that is not one fits no date.
+        return np.full(len(dates), np.nan)
+    since_1970 = parsed.tz_localize(None).to_numpy("datetime64[ms]") - np.datetime64(0, "ms")
+    return np.asarray(since_1970 / np.timedelta64(1, "ms"))
+
+
+def _by_distinct_value(spelling: Spelling, words: pa.Array) -> Parsed:
+    coded = words.fill_null("").dictionary_encode()
+    values = spelling.convert(coded.dictionary)
+    unfit = np.isnan(values)
+    unfit[unfit] = ~matches(coded.dictionary.filter(unfit), _MISSING_NUMBER)
+    indices = coded.indices.to_numpy()
+    return Parsed(values[indices], unfit[indices])
+
+
+def _floats(words: pa.Array) -> NDArray[np.float64]:
+    return np.asarray(words.cast(pa.float64()).to_numpy(zero_copy_only=False))
