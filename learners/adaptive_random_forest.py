@@ -191,7 +191,8 @@ class AdaptiveRandomForest(base.Classifier):
         """View the first row of the forest's buffers, which move when they grow."""
         buffers = self._forest.buffers
         self._row, self._votes = buffers.features[0].data, buffers.votes[0, : len(self._labels)]
-        self._label, self._weight = buffers.labels.data, buffers.weights.data
+        self._label = buffers.labels.data
+        self._weight: Any = buffers.weights.data
 
     def __getstate__(self) -> dict[str, Any]:
         views = {"_row", "_votes", "_label", "_weight"}

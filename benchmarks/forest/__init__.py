@@ -11,7 +11,8 @@ Generation, parsing, scoring and compilation are off the clock.
 - river runs its Rust trees, which take nominal codes for numbers.
 - A peer is timed once. Our forest is repeated for a second, at most five times; the median counts.
 - "Model" is the memory that the trained forest holds: for MOA, its live heap after a full
-  collection. "Peak" is the most resident memory of a fresh process, with Python and any JVM.
+  collection. "Peak" is the most resident memory of a fresh process, with Python, the stream's
+  reader and any JVM.
 
 The peers' figures are kept in the output folder, and ours are always measured anew. Delete the
 folder for figures that are all from one run.

@@ -39,8 +39,9 @@ class Bench:
 
     def peer(self, learner: Table, stream: str | Table, instances: int | None) -> Future[Figures]:
         """Measured once for each CPU model, and kept."""
-        settings = (parse_learner(learner), parse_stream(stream, Path())[1])
-        name = fingerprint([*map(settings_fingerprint, settings), instances, cpu_model()])
+        who = settings_fingerprint(parse_learner(learner))
+        what = settings_fingerprint(parse_stream(stream, Path())[1])
+        name = fingerprint([who, what, instances, cpu_model()])
         path = self.folder / "trials" / f"{name}.json"
         if not path.exists():
             return self.pool.submit(_run_and_keep, path, learner, stream, instances)

@@ -87,7 +87,7 @@ def shapes(bench: Bench) -> Findings:
     for name in real_data.NAMES:
         if path := real_data.arff_of(name, bench.data, bench.folder / "data"):
             cases[name] = ({}, {"path": str(path)}, None)
-    moa = {name: bench.peer(MOA | learner, *rest) for name, (learner, *rest) in cases.items()}
+    moa = {name: bench.peer(MOA | case[0], *case[1:]) for name, case in cases.items()}
     ours = {name: bench.ours(*case) for name, case in cases.items()}
     pairs = {name: (ours[name].result(), moa[name].result()) for name in cases}
     rows = [

@@ -92,7 +92,7 @@ def threads(stream: str, instances: int, trees: int) -> tuple[float, float, bool
             before = time.perf_counter()
             votes.append(forest.votes(*chunk))
             seconds[place] += time.perf_counter() - before
-        same &= np.array_equal(*votes)
+        same &= np.array_equal(votes[0], votes[1])
     return seconds[0], seconds[1], same
 
 

@@ -1,0 +1,121 @@
+"""What every kind of learner promises."""
+
+import json
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from rhosweep.errors import InputError
+from rhosweep.learners.learner import EVENT, EventKind
+from rhosweep.learners.registry import KINDS, parse_learner
+from tests.learners.made_up import drifting
+from tests.peers.running import MOA, built, predictions, require_moa, schema_of
+
+LEVELS = [None, 3, None, 4]
+ROWS = 1200
+TABLES = {
+    **{kind: {"kind": kind} for kind in KINDS},
+    "moa-arf": MOA,
+    "river-arf in Python": {"kind": "river-arf", "tree_engine": "python", "trees": 2},
+    "river's tree": {"kind": "river:tree.HoeffdingTreeClassifier", "grace_period": 50},
+    "river's nested": {
+        "kind": "river:ensemble.BaggingClassifier",
+        "n_models": 2,
+        "nominal": "codes",
+        "model": {"kind": "river:naive_bayes.GaussianNB"},
+    },
+    "own class": {"kind": "rhosweep:AdaptiveRandomForest"},
+}
+
+
+@pytest.fixture(params=TABLES)
+def table(request):
+    if request.param == "moa-arf":
+        require_moa()
+    return TABLES[request.param]
+
+
+def stream(classes=2, **options):
+    return schema_of(LEVELS, classes), *drifting(LEVELS, classes, ROWS, **options)
+
+
+@pytest.mark.parametrize(("classes", "missing"), [(2, 0), (3, 0), (2, 0.05)])
+def test_it_learns_and_answers_with_class_indices(table, classes, missing):
+    schema, features, labels = stream(classes, missing=missing, noise=0)
+    predicted = predictions(built(table, schema), features, labels)
+    assert predicted.dtype == np.int32
+    assert predicted.shape == labels.shape
+    assert set(predicted) <= set(range(classes))
+    settled = slice(ROWS // 4, ROWS // 2)
+    majority = np.bincount(labels[settled]).max() / len(labels[settled])
+    assert np.mean(predicted[settled] == labels[settled]) > majority + 0.1
+
+
+def test_a_prediction_knows_nothing_of_its_own_label_or_later_ones(table):
+    schema, features, labels = stream()
+    for changed in (0, 3, 100):
+        other = np.concatenate([labels[:changed], 1 - labels[changed:]])
+        both = [predictions(built(table, schema), features[:150], y[:150]) for y in (labels, other)]
+        np.testing.assert_array_equal(*(predicted[: changed + 1] for predicted in both))
+        assert not np.array_equal(*both)
+
+
+def test_chunks_and_saving_change_nothing(table):
+    schema, features, labels = stream()
+    whole, broken = built(table, schema), built(table, schema)
+    expected = predictions(whole, features, labels, step=ROWS)
+    first = predictions(broken, features[:650], labels[:650], step=7)
+    resumed = pickle.loads(pickle.dumps(broken))
+    rest = predictions(resumed, features[650:], labels[650:], step=100)
+    np.testing.assert_array_equal(np.concatenate([first, rest]), expected)
+    np.testing.assert_array_equal(resumed.events(), whole.events())
+
+
+def test_events_and_counters_have_the_stored_form(table):
+    schema, features, labels = stream()
+    learner = built(table, schema)
+    assert len(learner.events()) == 0
+    predictions(learner, features, labels)
+    events = learner.events()
+    assert events.dtype == EVENT
+    assert np.all(np.diff(events["index"]) >= 0)
+    assert set(events["index"]) <= set(range(ROWS))
+    assert set(events["kind"]) <= set(EventKind)
+    assert all(isinstance(count, int) and count >= 0 for count in learner.counters().values())
+    assert learner.counters()["model_bytes"] > 0
+
+
+def test_dumped_settings_parse_to_the_same(table):
+    settings = parse_learner(table)
+    again = parse_learner(json.loads(settings.model_dump_json(by_alias=True)))
+    assert json.dumps(again.identity()) == json.dumps(settings.identity())
+    assert again.engine() == settings.engine() != ""
+
+
+def test_a_misspelt_key_is_refused(table):
+    with pytest.raises(InputError, match="unknown key 'grace_perod'"):
+        built({**table, "grace_perod": 5}, schema_of(LEVELS))
+
+
+@pytest.mark.parametrize("kind", ["arf", "moa-arf", "river-arf"])
+def test_forests_follow_their_seed_and_replace_trees_after_a_drift(kind):
+    if kind == "moa-arf":
+        require_moa()
+    features, labels = drifting(LEVELS, rows=4000, noise=0)
+    learners = [built(TABLES[kind], schema_of(LEVELS), seed) for seed in (1, 2)]
+    assert not np.array_equal(*(predictions(one, features, labels) for one in learners))
+    events = learners[0].events()
+    after = events[(events["index"] >= 2000) & (events["index"] < 2300)]
+    assert len(set(after["member"][after["kind"] == EventKind.REPLACEMENT])) >= 8
+
+
+def test_naming_the_kinds_imports_nothing_heavy():
+    code = (
+        "import sys; from rhosweep.learners.registry import KINDS, settings_class;"
+        "[settings_class(kind) for kind in KINDS];"
+        "print(*{'numba', 'river', 'jpype', 'pandas'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
