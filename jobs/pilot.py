@@ -9,8 +9,10 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
+from rhosweep.data_gen.files import cache
 from rhosweep.data_gen.stream import CHUNK_BYTES
 from rhosweep.jobs.pool import Died, Job, Pool
 from rhosweep.jobs.prequential import Prequential
@@ -49,8 +51,9 @@ def run_pilot(plan: Plan) -> tuple[Estimate | None, list[str]]:
     """The estimate, unless every trial failed, and what went wrong in those that did."""
     pairs = [(learner, stream) for learner in plan.learners for stream in plan.streams]
     tried = pairs if len(pairs) <= _MOST_PAIRS else random.Random(0).sample(pairs, _MOST_PAIRS)
+    caches = cache.folders()
     jobs: dict[Job | None, tuple[str, str]] = {
-        partial(_try_pair, learner, stream, plan.seeds[0]): (learner.label, stream.name)
+        partial(_try_pair, learner, stream, plan.seeds[0], caches): (learner.label, stream.name)
         for learner, stream in tried
     }
     costs: dict[tuple[str, str], _Cost] = {}
@@ -82,7 +85,10 @@ def _rate(learner: str, stream: str, costs: dict[tuple[str, str], _Cost]) -> flo
     return statistics.fmean(costs[pair].seconds_per_instance for pair in alike)
 
 
-def _try_pair(learner: PlannedLearner, stream: PlannedStream, seed: int) -> Iterator[_Cost | str]:
+def _try_pair(
+    learner: PlannedLearner, stream: PlannedStream, seed: int, caches: list[Path]
+) -> Iterator[_Cost | str]:
+    cache.look_also_in(caches)
     try:
         instances = min(stream.instances, _INSTANCES)
         with Replay(open_stream(stream, seed, instances)) as replay:

@@ -7,13 +7,13 @@ from typing import Any
 
 from pydantic import Field, StrictInt, field_validator
 
+from rhosweep.data_gen.files.overrides import FileOverrides
 from rhosweep.errors import InputError
-from rhosweep.settings import Settings
 from rhosweep.sweep.plan import MOST_RUNS
 from rhosweep.sweep.sweep_file import Instances, seed_list
 
 
-class Overrides(Settings):
+class Overrides(FileOverrides):
     """Each takes a Python value, or the text of the command line's option of that name."""
 
     lambdas: list[float] | None = Field(default=None, min_length=1)
@@ -21,7 +21,6 @@ class Overrides(Settings):
     instances: Instances | None = None
     trees: StrictInt | None = None
     streams: list[Any] | None = Field(default=None, min_length=1)
-    target: StrictInt | str | None = None
     learners: list[str] | None = Field(default=None, min_length=1)
 
     @field_validator("lambdas", mode="before")

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from rhosweep.data_gen.files import cache
 from rhosweep.data_gen.registry import parse_stream
 from rhosweep.data_gen.stream import StreamSettings
 from rhosweep.errors import InputError
@@ -23,11 +24,11 @@ class NamedStream(NamedTuple):
     instances: int | None
     """None reads a file whole."""
 
-    def with_target(self, target: int | str | None) -> "NamedStream":
-        if target is None or self.settings.kind != "file":
+    def with_file_options(self, options: Mapping[str, Any]) -> "NamedStream":
+        if not options or self.settings.kind != "file":
             return self
-        retargeted = self.settings.parse({**self.settings.model_dump(), "target": target})
-        return self._replace(settings=retargeted)
+        changed = self.settings.parse({**self.settings.model_dump(), **options})
+        return self._replace(settings=changed)
 
     def checked_length(self) -> int:
         """How many instances it will give. A file is read through, and refused if faulty."""
@@ -39,8 +40,12 @@ class NamedStream(NamedTuple):
         return min(length, self.instances or length)
 
 
-def make_plan(source: str | os.PathLike[str] | Mapping[str, Any], **options: Any) -> Plan:
-    """Resolve a sweep. `options` are the fields of `Overrides`."""
+def make_plan(
+    source: str | os.PathLike[str] | Mapping[str, Any], out: Path | None = None, /, **options: Any
+) -> Plan:
+    """Resolve a sweep. `options` are the fields of `Overrides`. `out` may hold converted files."""
+    if out:
+        cache.look_in(out)
     overrides = Overrides.parse(options)
     sweep, folder = read_sweep(source)
     find_modules_in(str(folder))
@@ -80,9 +85,10 @@ def _streams(sweep: SweepFile, overrides: Overrides, folder: Path) -> list[Named
                 streams.append(NamedStream(name, settings, length))
     if not streams:
         raise InputError('this sweep has no streams: add, say, streams = ["SEA"]')
-    if overrides.target is not None and all(s.settings.kind != "file" for s in streams):
-        raise InputError("a target is a column of a data file, and no stream here is a file")
-    return [stream.with_target(overrides.target) for stream in streams]
+    options = overrides.for_files()
+    if options and all(stream.settings.kind != "file" for stream in streams):
+        raise InputError(f"`{min(options)}` is for a data file, and no stream here is a file")
+    return [stream.with_file_options(options) for stream in streams]
 
 
 def _planned(stream: NamedStream) -> PlannedStream:
