@@ -69,7 +69,7 @@ class _FrameStream(Stream):
                 codes, levels = pd.factorize(cells, sort=True)
                 columns.append(np.where(codes < 0, np.nan, codes))
                 features.append(Feature(str(name), tuple(levels)))
-        self.schema = Schema(tuple(features[:-1]), features[-1].levels or ())
+        self.schema = Schema(tuple(features[:-1]), tuple(features[-1].levels or ()))
         self._left = np.column_stack(columns)
 
     def read(self, rows: int) -> Chunk:
