@@ -8,7 +8,7 @@ import threading
 import time
 from multiprocessing.connection import Connection
 
-from rhosweep.jobs.pool import STOP_SECONDS, Finished
+from rhosweep.jobs.pool import Finished
 
 
 def serve(pipe: Connection) -> None:
@@ -26,16 +26,17 @@ def serve(pipe: Connection) -> None:
                 pipe.send(Finished())
 
 
-def _exit_with_parent(lifeline: int) -> None:
+def _exit_with_parent(lifeline: int, stop_seconds: float) -> None:
     """End a job that sends nothing in time. The read returns once the parent is done or dead."""
     os.read(lifeline, 1)
-    time.sleep(STOP_SECONDS)
+    time.sleep(stop_seconds)
     os._exit(1)
 
 
 def main() -> None:
     faulthandler.enable()
-    threading.Thread(target=_exit_with_parent, args=[os.dup(0)], daemon=True).start()
+    watch = (os.dup(0), float(sys.argv[2]))
+    threading.Thread(target=_exit_with_parent, args=watch, daemon=True).start()
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # What a learner prints stays out of the tables on standard output.
     serve(Connection(int(sys.argv[1])))

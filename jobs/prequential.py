@@ -2,7 +2,7 @@
 
 import math
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 from rhosweep.data_gen.stream import chunk_rows
@@ -26,6 +26,8 @@ class Prequential:
     cpu_seconds: float = 0.0
     wall_seconds: float = 0.0
     step_rows: int = _FIRST_STEP_ROWS
+    places: list[tuple[str, str]] = field(default_factory=list)
+    """The host and CPU model of each process that has worked on it."""
 
     @classmethod
     def start(cls, settings: LearnerSettings, replay: Replay, seed: int) -> Self:

@@ -9,12 +9,13 @@ from rich.progress import BarColumn, Progress, TextColumn
 
 _LOG_SECONDS = 30
 _BAR_SECONDS = 0.1
+_STARTING = "starting; a first run also compiles"
 
 
 class ProgressMeter:
     """Counts runs for the reader, and instances for the time left."""
 
-    def __init__(self, runs: int, instances: int, shown: bool) -> None:
+    def __init__(self, runs: int, instances: int, shown: bool, first: str = _STARTING) -> None:
         self._runs, self._instances = runs, instances
         self._console = Console(stderr=True, quiet=not shown, markup=False, highlight=False)
         self._live = shown and (self._console.is_interactive or self._console.is_jupyter)
@@ -26,9 +27,10 @@ class ProgressMeter:
             transient=True,
             redirect_stdout=False,
         )
-        self._task = self._bar.add_task("starting; a first run also compiles", total=instances)
+        self._task = self._bar.add_task(first, total=instances)
         self._interval = _BAR_SECONDS if self._live else _LOG_SECONDS
         self.restart_clock()
+        self._next_showing = self._started + self._interval / 3
 
     def __enter__(self) -> Self:
         if self._live:
@@ -45,7 +47,6 @@ class ProgressMeter:
     def restart_clock(self) -> None:
         """Leave the time so far out of the estimate."""
         self._started = time.monotonic()
-        self._next_showing = self._started + self._interval / 3
 
     def update(self, runs: int, instances: int) -> None:
         now = time.monotonic()

@@ -1,40 +1,36 @@
 """What is stored of a finished run."""
 
-import functools
 import json
-import platform
-import socket
 import time
-from importlib import metadata
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from rhosweep import __version__
 from rhosweep.jobs.prequential import Prequential
+from rhosweep.jobs.provenance import versions
 from rhosweep.jobs.replay import Replay
 from rhosweep.learners.learner import EVENT, EventKind
-from rhosweep.machine import cpu_model
 from rhosweep.sweep.attempt import RunResult
+from rhosweep.sweep.comparability import SEPARATOR
 from rhosweep.sweep.plan import Block, Variant
 from rhosweep.sweep.result_file import as_records
 
-_LIBRARIES = ("numpy", "numba", "llvmlite", "river", "h5py")
+_MOST_LEVELS_STORED = 1_000
 
 
-def block_columns(block: Block, replay: Replay) -> dict[str, str]:
+def block_columns(block: Block, replay: Replay, threads: int) -> dict[str, Any]:
     """The columns that all runs of a block share."""
     schema = replay.schema
     return {
-        "host": socket.gethostname(),
-        "cpu_model": cpu_model(),
-        "versions": _versions(),
+        "thread_limit": threads,
+        "versions": _compact(versions()),
         "stream_parameters": _compact(block.stream.parameters),
         "drifts": _compact([{"position": d.position, "width": d.width} for d in replay.drifts]),
         "schema": _compact(
             {
                 "features": [feature.name for feature in schema.features],
-                "levels": {f.name: f.levels for f in schema.features if f.levels is not None},
+                "levels": {f.name: _levels(f.levels) for f in schema.features if f.levels},
                 "target": schema.target,
                 "classes": schema.classes,
             }
@@ -43,7 +39,7 @@ def block_columns(block: Block, replay: Replay) -> dict[str, str]:
 
 
 def run_result(
-    block: Block, variant: Variant, run: Prequential, provenance: dict[str, str]
+    block: Block, variant: Variant, run: Prequential, provenance: dict[str, Any]
 ) -> RunResult:
     events = np.array(run.learner.events(), EVENT)
     row = {
@@ -55,6 +51,9 @@ def run_result(
         "wall_seconds": run.wall_seconds,
         "warnings": np.count_nonzero(events["kind"] == EventKind.WARNING),
         "replacements": np.count_nonzero(events["kind"] == EventKind.REPLACEMENT),
+        "host": SEPARATOR.join(dict.fromkeys(host for host, _ in run.places)),
+        "cpu_model": SEPARATOR.join(dict.fromkeys(model for _, model in run.places)),
+        "resumes": len(run.places) - 1,
         "finished": time.time(),
         "parameters": _compact(variant.parameters),
         **provenance,
@@ -68,10 +67,9 @@ def run_result(
     return RunResult(row, as_records(curves), events, run.scorer.correct_bits())
 
 
-@functools.cache
-def _versions() -> str:
-    libraries = {name: metadata.version(name) for name in _LIBRARIES}
-    return _compact({"rhosweep": __version__, "python": platform.python_version(), **libraries})
+def _levels(levels: Sequence[str]) -> Sequence[str] | int:
+    """Of a column of ids, only how many there are: every attempt stores the schema."""
+    return levels if len(levels) <= _MOST_LEVELS_STORED else len(levels)
 
 
 def _compact(value: Any) -> str:

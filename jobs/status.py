@@ -1,15 +1,22 @@
-"""How far a sweep is, from its folder alone."""
+"""How far a sweep is, from its folder and Slurm's queue."""
 
-import math
+import functools
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterable, Set
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from rhosweep.jobs.activity import live_activities
+from rhosweep.analysis.wording import listed
+from rhosweep.jobs.activity import Activity, live_activities
+from rhosweep.jobs.pool import KILLED
+from rhosweep.jobs.slurm.causes import MEMORY, cause_of, log_text, lost_tasks
+from rhosweep.jobs.slurm.queue import Queue
+from rhosweep.jobs.slurm.submission import MPI, REDUCER
 from rhosweep.sweep.attempt import Failure, read_failures
+from rhosweep.sweep.comparability import split_blocks, split_notes
 from rhosweep.sweep.plan import Plan
-from rhosweep.sweep.store import finished_ids
+from rhosweep.sweep.store import read_runs
 
 STATES = ("done", "running", "queued", "failed", "missing")
 
@@ -47,6 +54,11 @@ class Status:
     failures: list[FailedRun]
     damaged: list[Path]
     """Result files that cannot be read. Their runs do not count as done."""
+    split: int
+    """Blocks whose λs were not timed side by side."""
+    jobs: list[str]
+    """Slurm's ids of the arrays and jobs that have yet to end."""
+    notes: list[str]
 
     @property
     def counts(self) -> dict[str, int]:
@@ -61,27 +73,101 @@ class Status:
 
 
 def sweep_status(folder: Path, plan: Plan) -> Status:
-    activities = live_activities(folder)
-    running = {run_id for activity in activities for run_id in activity.running}
-    retrying_before = max(
-        (activity.started for activity in activities if activity.plan_id == plan.id),
-        default=-math.inf,
+    queue, activities = Queue(folder), live_activities(folder)
+    stored = read_runs(folder, plan=plan)
+    undone = {
+        run_id: (block, variant)
+        for block in plan.blocks_without(set(stored.columns.get("id", ())))
+        for variant, run_id in zip(block.variants, block.run_ids(), strict=True)
+    }
+    failures = {run_id: one for run_id, one in read_failures(folder).items() if run_id in undone}
+    pending = pending_runs(plan, queue, activities, undone.keys(), failures)
+    failures = _with_lost_tasks(folder, queue, undone.keys() - pending.keys(), failures)
+    failed = [
+        FailedRun(b.learner.label, b.stream.name, variant.lambda_value, b.seed, failures[run_id])
+        for run_id, (b, variant) in undone.items()
+        if run_id in failures
+    ]
+    counts = Counter(pending.values())
+    splits = split_blocks(stored.columns)
+    return Status(
+        total=plan.run_count,
+        done=len(stored),
+        running=counts["running"],
+        queued=counts["queued"],
+        failed=len(failed),
+        missing=len(undone) - len(pending) - len(failed),
+        failures=failed,
+        damaged=stored.damaged,
+        split=len(splits),
+        jobs=list(dict.fromkeys(one.job.job_id for one in queue.live)),
+        notes=[*_queue_notes(queue, bool(undone)), *split_notes(splits.values())],
     )
-    done, damaged = finished_ids(folder)
-    failures = read_failures(folder)
-    counts: Counter[str] = Counter()
-    failed: list[FailedRun] = []
-    for block in plan.blocks_without(done):
-        for variant, run_id in zip(block.variants, block.run_ids(), strict=True):
-            failure = failures.get(run_id)
-            if failure and failure.time >= retrying_before:
-                names = block.learner.label, block.stream.name, variant.lambda_value, block.seed
-                failed.append(FailedRun(*names, failure))
-                counts["failed"] += 1
-            elif run_id in running:
-                counts["running"] += 1
-            else:
-                counts["missing" if retrying_before == -math.inf else "queued"] += 1
-    counts["done"] = plan.run_count - counts.total()
-    by_state = {state: counts[state] for state in STATES}
-    return Status(total=plan.run_count, **by_state, failures=failed, damaged=damaged)
+
+
+def pending_runs(
+    plan: Plan,
+    queue: Queue,
+    activities: list[Activity],
+    undone: Set[str],
+    failures: dict[str, Failure],
+) -> dict[str, str]:
+    """Those of `undone` that a live job or `run` has yet to try, as "running" or "queued"."""
+
+    def untried(run_ids: Iterable[str], since: float) -> list[str]:
+        return [
+            i for i in run_ids if i in undone and not (i in failures and failures[i].time >= since)
+        ]
+
+    queued: list[str] = []
+    running: list[str] = []
+    for one, run_ids in queue.live_runs():
+        left = untried(run_ids, one.submission.terms.created)
+        queued += left
+        if one.job.state == "RUNNING" and one.task != MPI:  # That has an activity.
+            running += left[:1]
+    for activity in activities:
+        running += untried(activity.running, activity.started)
+        if activity.plan_id == plan.id:
+            queued += untried(undone, activity.started)
+    return dict.fromkeys(queued, "queued") | dict.fromkeys(running, "running")
+
+
+def _with_lost_tasks(
+    folder: Path, queue: Queue, idle: set[str], recorded: dict[str, Failure]
+) -> dict[str, Failure]:
+    """The latest failure of each of the `idle` runs that has one: its own, or its task's."""
+
+    @functools.cache
+    def ran_out_of_memory(log: str) -> bool:
+        return cause_of(None, None, log_text(folder / log)) == MEMORY
+
+    failures: dict[str, Failure] = {}
+    for run_id in idle & recorded.keys():
+        own = failures[run_id] = recorded[run_id]
+        if own.log:
+            cause = MEMORY if KILLED in own.cause and ran_out_of_memory(own.log) else own.cause
+            failures[run_id] = replace(own, cause=cause, log=str(folder / own.log))
+    unexplained = set(idle)
+    for submission in queue.submissions:
+        since = submission.terms.created
+        unexplained -= {run_id for run_id, own in failures.items() if own.time >= since}
+        if not unexplained:
+            break
+        for run_ids, cause, log in lost_tasks(queue, submission, unexplained):
+            unexplained.difference_update(run_ids)
+            for run_id in run_ids:
+                failures[run_id] = Failure(run_id, cause, "", "", since, str(log) if log else None)
+    return failures
+
+
+def _queue_notes(queue: Queue, unfinished: bool) -> list[str]:
+    if queue.error and unfinished:
+        return [f"Slurm cannot be asked here ({queue.error}), so its jobs' runs count as missing."]
+    waiting = [one for one in queue.live if one.job.state == "PENDING"]
+    reasons = Counter(one.job.reason for one in waiting if one.task is not None)
+    counted = [f"{count:,} for {reason}" for reason, count in reasons.items() if reason != "None"]
+    notes = [f"Tasks wait in Slurm's queue: {listed(counted)}."] if counted else []
+    if not unfinished and any(one.role == REDUCER for one in queue.live):
+        notes.append("The job that writes the report has yet to finish.")
+    return notes

@@ -9,7 +9,8 @@ Each command of the command line is one function here:
 
 from typing import TYPE_CHECKING, Any
 
-from rhosweep.api import generate, load, plan, report, rho, run, status
+from rhosweep.api import generate, inspect, load, plan, report, rho, run, status
+from rhosweep.cluster_api import cancel, run_mpi, sbatch, submit
 from rhosweep.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,13 +20,18 @@ __version__ = "0.1.0"
 __all__ = [
     "AdaptiveRandomForest",
     "InputError",
+    "cancel",
     "generate",
+    "inspect",
     "load",
     "plan",
     "report",
     "rho",
     "run",
+    "run_mpi",
+    "sbatch",
     "status",
+    "submit",
 ]
 
 

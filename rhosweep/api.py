@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
     from rhosweep.analysis.report import Report
     from rhosweep.analysis.rho import RhoTable
+    from rhosweep.data_gen.files.inspection import Inspection
     from rhosweep.jobs.pilot import Estimate
     from rhosweep.jobs.status import Status
     from rhosweep.sweep.plan import Plan
@@ -33,6 +34,8 @@ class Preview(NamedTuple):
     """None without a pilot, or if all of its trials failed."""
     problems: list[str]
     """What went wrong in the pilot."""
+    arrays: list[int]
+    """The sizes of the arrays that `submit` would make, within the limits that the file gives."""
 
 
 class Outcome(NamedTuple):
@@ -46,12 +49,16 @@ def plan(sweep: Sweep, *, pilot: bool = True, **overrides: Any) -> Preview:
     """Check a sweep, count its runs and estimate their cost. `overrides` are those of `run`."""
     from rhosweep.jobs.pilot import run_pilot
     from rhosweep.jobs.pool import usable_cores
+    from rhosweep.jobs.slurm.packing import array_sizes, packed
+    from rhosweep.jobs.slurm.settings import slurm_settings
     from rhosweep.jobs.tasks import local_tasks
     from rhosweep.sweep.planner import make_plan
 
-    planned = make_plan(sweep, **overrides)
-    tasks = len(local_tasks(planned.blocks(), usable_cores()))
-    return Preview(planned, tasks, *(run_pilot(planned) if pilot else (None, [])))
+    planned, settings = make_plan(sweep, **overrides), slurm_settings(sweep)
+    blocks = list(planned.blocks())
+    estimate, problems = run_pilot(planned) if pilot else (None, [])
+    arrays = array_sizes(len(packed(blocks, estimate, settings)), settings)
+    return Preview(planned, len(local_tasks(blocks, usable_cores())), estimate, problems, arrays)
 
 
 def run(
@@ -59,24 +66,28 @@ def run(
     out: PathLike,
     *,
     workers: int | None = None,
+    threads: int = 1,
+    retime: bool = False,
     progress: bool = True,
     **overrides: Any,
 ) -> Outcome:
     """Do the runs that `out` lacks, on `workers` processes (one per core), and then `report`.
 
-    `overrides` are `lambdas`, `seeds`, `instances`, `trees`, `streams`, `target` and `learners`.
+    `retime` also does again the blocks whose λs were not timed side by side.
+    `overrides` are `lambdas`, `seeds`, `instances`, `trees`, `streams`, `learners`, and the
+    options of data files, such as `target`.
     A run that fails raises nothing here: it is listed in the outcome's `status.failures`.
     """
     from rhosweep.jobs.local import run_locally
-    from rhosweep.jobs.pool import worker_count
+    from rhosweep.jobs.pool import checked_count, worker_count
     from rhosweep.jobs.status import sweep_status
     from rhosweep.sweep.manifest import write_manifest
     from rhosweep.sweep.planner import make_plan
 
-    folder, workers = _path(out), worker_count(workers)
-    planned = make_plan(sweep, **overrides)
+    folder, workers = user_path(out), worker_count(workers, checked_count("threads", threads))
+    planned = make_plan(sweep, folder, **overrides)
     write_manifest(folder, planned)
-    run_locally(folder, planned, workers, progress)
+    run_locally(folder, planned, workers, progress, threads=threads, retime=retime)
     return Outcome(sweep_status(folder, planned), report(folder))
 
 
@@ -85,21 +96,21 @@ def status(folder: PathLike) -> Status:
     from rhosweep.jobs.status import sweep_status
     from rhosweep.sweep.manifest import read_plan
 
-    return sweep_status(_path(folder), read_plan(_path(folder)))
+    return sweep_status(user_path(folder), read_plan(user_path(folder)))
 
 
 def report(folder: PathLike) -> Report:
     """Write `results.h5` and the tables under `report/` from the runs that have finished."""
     from rhosweep.analysis.report import report as write_report
 
-    return write_report(_path(folder))
+    return write_report(user_path(folder))
 
 
 def load(folder: PathLike) -> pd.DataFrame:
     """A row per finished run of a sweep's folder, or of its `results.h5`."""
     from rhosweep.analysis.reducer import load as load_runs
 
-    return load_runs(_path(folder))
+    return load_runs(user_path(folder))
 
 
 def rho(table: PathLike | pd.DataFrame) -> RhoTable:
@@ -111,8 +122,18 @@ def rho(table: PathLike | pd.DataFrame) -> RhoTable:
     from rhosweep.analysis.timing_table import rho_of_table
 
     if isinstance(table, str | os.PathLike):
-        return rho_of_table(_path(table))
+        return rho_of_table(user_path(table))
     return rho_table(table, seconds="seconds" if "seconds" in table else "cpu_seconds")
+
+
+def inspect(file: PathLike, **options: Any) -> Inspection:
+    """How a data file is read with these options, which are those of its table in `streams`."""
+    from rhosweep.data_gen.files.inspection import inspect_file
+    from rhosweep.data_gen.files.overrides import FileOverrides
+    from rhosweep.data_gen.files.settings import FileSettings
+
+    given = FileOverrides.parse(options).for_files()
+    return inspect_file(FileSettings.parse({"path": user_path(file), **given}))
 
 
 def generate(
@@ -129,14 +150,14 @@ def generate(
     from rhosweep.data_gen.export import write_stream
     from rhosweep.sweep.planner import lone_stream
 
-    path, lone = _path(out), lone_stream(stream, instances, seed)
+    path, lone = user_path(out), lone_stream(stream, instances, seed)
     source = getattr(lone.settings, "path", None)
     if source and os.path.exists(path) and path.samefile(source):  # noqa: PTH110
         raise InputError(f"{path} is the stream's own file: choose another to write")
     return write_stream(lone.settings.open(seed, lone.checked_length()), path)
 
 
-def _path(given: PathLike) -> Path:
+def user_path(given: PathLike) -> Path:
     # An unset shell variable must not stand for the current folder.
     if not os.fspath(given):
         raise InputError("a path is empty")

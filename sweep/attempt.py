@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import re
 import secrets
 import socket
@@ -42,6 +43,13 @@ class Failure:
     """The traceback, if there is one."""
     host: str
     time: float
+    log: str | None = None
+    """The log of its Slurm job."""
+
+
+def host_name() -> str:
+    """This node, as Slurm calls it if in a job."""
+    return os.environ.get("SLURMD_NODENAME") or socket.gethostname()
 
 
 class Attempt:
@@ -51,10 +59,12 @@ class Attempt:
     So runs of a second are saved one by one, and thousands of tiny ones do not cost quadratic time.
     """
 
-    def __init__(self, folder: Path) -> None:
-        host = re.sub(r"[^\w-]", "_", socket.gethostname().partition(".")[0])
-        self.name = f"{time.strftime('%Y%m%dT%H%M%S', time.gmtime())}-{host}-{secrets.token_hex(4)}"
-        self._folder = folder
+    def __init__(self, folder: Path, prefix: str = "", log: str | None = None) -> None:
+        host = re.sub(r"[^\w-]", "_", host_name().partition(".")[0])
+        started = time.strftime("%Y%m%dT%H%M%S", time.gmtime())
+        self.name = f"{prefix}{started}-{host}-{secrets.token_hex(4)}"
+        self.held_bytes = 0
+        self._folder, self._log = folder, log
         self._results: list[RunResult] = []
         self._failures: list[Failure] = []
         self._published = (0, 0)
@@ -62,9 +72,10 @@ class Attempt:
 
     def add(self, result: RunResult) -> None:
         self._results.append(result)
+        self.held_bytes += sum(getattr(result, part).nbytes for part in result_file.PARTS)
 
     def add_failure(self, run_id: str, cause: str, details: str = "") -> None:
-        self._failures.append(Failure(run_id, cause, details, socket.gethostname(), time.time()))
+        self._failures.append(Failure(run_id, cause, details, host_name(), time.time(), self._log))
 
     def publish_if_due(self) -> list[str]:
         return self.publish() if time.monotonic() >= self._next_publishing else []

@@ -17,6 +17,8 @@ PLANS = "plans"
 ATTEMPTS = "attempts"
 FAILURES = "failures"
 ACTIVE = "active"
+CHECKPOINTS = "checkpoints"
+SUBMISSIONS = "slurm"
 RESULTS = "results.h5"
 REPORT = "report"
 
@@ -26,10 +28,13 @@ _FORMAT_VERSION = 1
 
 def write_manifest(folder: Path, plan: Plan) -> None:
     """Make `plan` the current one of `folder`, which is created if need be."""
-    _refuse_foreign_files(folder)
+    from rhosweep.sweep.data_files import keep_converted_files
+
+    refuse_foreign_files(folder)
     saved = {"format": _FORMAT, "format_version": _FORMAT_VERSION, **plan.to_json()}
     try:
         folder.mkdir(parents=True, exist_ok=True)
+        keep_converted_files(folder, plan)
         publish_json(folder / MANIFEST, saved)
         publish_json(folder / PLANS / f"{plan.id}.json", saved)
     except OSError as error:
@@ -61,8 +66,8 @@ def refuse_newer_format(path: Path, found: int, known: int) -> None:
         )
 
 
-def _refuse_foreign_files(folder: Path) -> None:
-    ours = (RESULTS, REPORT, PLANS, ATTEMPTS, FAILURES, ACTIVE)
+def refuse_foreign_files(folder: Path) -> None:
+    ours = (RESULTS, REPORT, PLANS, ATTEMPTS, FAILURES, ACTIVE, CHECKPOINTS, SUBMISSIONS)
     taken = [name for name in ours if os.path.lexists(folder / name)]
     # Looked for last because it is written first: another `run` may be starting here too.
     if os.path.lexists(folder / MANIFEST):

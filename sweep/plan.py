@@ -122,6 +122,12 @@ class Plan:
         for learner, stream, seed in itertools.product(self.learners, self.streams, self.seeds):
             yield Block(learner, stream, seed, learner.variants)
 
+    def block(self, learner: int, stream: int, seed: int, variants: list[int] | None) -> Block:
+        """A block by the positions of its learner, its stream and, if not all, its variants."""
+        every = self.learners[learner].variants
+        chosen = every if variants is None else tuple(every[at] for at in variants)
+        return Block(self.learners[learner], self.streams[stream], seed, chosen)
+
     def blocks_without(self, run_ids: Collection[str]) -> list[Block]:
         """What is left to do once these runs are done."""
         return [left for block in self.blocks() if (left := block.without(run_ids)).variants]

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from rhosweep.errors import InputError
 from rhosweep.sweep import result_file
+from rhosweep.sweep.comparability import split_of_runs
 from rhosweep.sweep.manifest import ATTEMPTS, RESULTS, read_plan
 from rhosweep.sweep.plan import Plan
 from rhosweep.sweep.publish import publishing
@@ -37,7 +38,8 @@ class Runs:
       `recall`, `f1`, `last_accuracy`;
     - `cpu_seconds`, `wall_seconds`, `warnings`, `replacements`, and the learner's counters
       (`model_bytes`, `work`, …), which are NaN for a learner that lacks them;
-    - `attempt`, `host`, `cpu_model`, `engine`, `finished` (Unix time);
+    - `attempt`, `host`, `cpu_model`, `engine`, `finished` (Unix time), `thread_limit`, `resumes`;
+    - `split`: empty, or how its block was not timed side by side (`comparability.SPLITS`);
     - JSON texts: `parameters`, `stream_parameters`, `schema`, `drifts`, `versions`.
 
     With no runs there are no columns.
@@ -68,25 +70,28 @@ class Runs:
             yield rows, [whole[start:stop] for start, stop in zip(starts, stops, strict=True)]
 
 
-def finished_ids(folder: Path) -> tuple[set[str], list[Path]]:
-    """The ids of all stored runs, of any plan, and the files that could not be read."""
-    ids, damaged = _read_attempts(folder, lambda file: file["runs"].fields("id")[:].tolist())
+def finished_ids(folder: Path, prefix: str = "") -> tuple[set[str], list[Path]]:
+    """The ids of the runs of any plan in attempts with this `prefix`, and the unreadable files."""
+    ids, damaged = _read_attempts(
+        folder, lambda file: file["runs"].fields("id")[:].tolist(), prefix
+    )
     return {run_id.decode() for some in ids.values() for run_id in some}, damaged
 
 
-def read_runs(folder: Path, parts: Sequence[str] = ()) -> Runs:
-    """The finished runs of the folder's current plan, with these of the bulky `PARTS`."""
-    plan = read_plan(folder)
+def read_runs(folder: Path, parts: Sequence[str] = (), plan: Plan | None = None) -> Runs:
+    """The finished runs of `plan`, or the folder's current one, with these of the bulky `PARTS`."""
+    plan = plan or read_plan(folder)
     tables, damaged = _read_attempts(folder, result_file.read_columns)
     stored = result_file.stacked(list(tables.values()))
     file_of_row = np.repeat(np.arange(len(tables)), [len(t["id"]) for t in tables.values()])
-    chosen, names = _choose(plan, stored, file_of_row.tolist()) if tables else ([], [])
+    chosen, names, lengths = _choose(plan, stored, file_of_row.tolist()) if tables else ([], [], [])
     if not chosen:
         return Runs(plan, {}, damaged, {part: [] for part in parts})
 
     # Names come from the plan: a stream or a learner may have been renamed since it ran.
     columns = {name: column[chosen] for name, column in stored.items()}
     columns |= result_file.as_columns(names)
+    columns["split"] = np.array(split_of_runs(columns, lengths), object)
     spans = {name: columns.pop(name) for p in PARTS for name in (f"{p}_start", f"{p}_stop")}
     files = file_of_row[chosen]
     by_file = np.argsort(files, kind="stable")
@@ -122,11 +127,11 @@ def write_results(folder: Path, runs: Runs) -> Path:
 
 
 def _read_attempts(
-    folder: Path, read: Callable[[h5py.File], Content]
+    folder: Path, read: Callable[[h5py.File], Content], prefix: str = ""
 ) -> tuple[dict[Path, Content], list[Path]]:
     contents: dict[Path, Content] = {}
     damaged: list[Path] = []
-    for path in sorted((folder / ATTEMPTS).glob("[!.]*.h5")):
+    for path in sorted((folder / ATTEMPTS).glob(f"{prefix or '[!.]'}*.h5")):
         try:
             with result_file.opened(path) as file:
                 contents[path] = read(file)
@@ -137,8 +142,8 @@ def _read_attempts(
 
 def _choose(
     plan: Plan, stored: Columns, file_of_row: list[int]
-) -> tuple[list[int], list[dict[str, Any]]]:
-    """For each finished run of `plan`, its row in `stored` and its names.
+) -> tuple[list[int], list[dict[str, Any]], list[int]]:
+    """For each finished run of `plan`, its row in `stored` and its names; and how many per block.
 
     Times compare best within one attempt, so a run stored twice is taken from the attempt that
     holds most of its block, and among equals from the one that finished it last.
@@ -147,9 +152,12 @@ def _choose(
     for row, run_id in enumerate(stored["id"]):
         copies[run_id][file_of_row[row]] = row
     finished = stored["finished"].tolist()
-    chosen, names = [], []
+    chosen, names, lengths = [], [], []
     for block in plan.blocks():
         found = [(v, rows) for v in block.variants if (rows := copies.get(block.run_id(v)))]
+        if not found:
+            continue
+        lengths.append(len(found))
         held = Counter(file for _, rows in found for file in rows)
         last: dict[int, float] = defaultdict(float)
         for _, rows in found:
@@ -159,4 +167,4 @@ def _choose(
         for variant, rows in found:
             chosen.append(rows[max(rows, key=rank.__getitem__)])
             names.append(block.names(variant))
-    return chosen, names
+    return chosen, names, lengths

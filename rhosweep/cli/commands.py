@@ -2,16 +2,17 @@
 
 import json
 import sys
+from functools import partial
 from typing import Annotated, Any
 
 from typer import Argument, Exit, Option, Typer
 
-from rhosweep import __version__, api
+from rhosweep import __version__, api, cluster_api
 from rhosweep.analysis.wording import counted
-from rhosweep.cli import printing
-from rhosweep.cli.options import Folder, Out, Sweep, examples, with_overrides
-
-_INTERRUPTED = 130
+from rhosweep.cli import cluster_commands, inspecting, printing
+from rhosweep.cli.options import Folder, Out, Pilot, Retime, Sweep, examples, with_overrides
+from rhosweep.cli.outcomes import INTERRUPTED, exit_with, show_status
+from rhosweep.errors import InputError
 
 app = Typer(
     add_completion=False,
@@ -32,6 +33,7 @@ def _show_version(asked: bool) -> None:
     epilog=examples(
         "run paper --seeds 2 --out results/paper",
         "run paper --streams elec.arff --out results/elec",
+        "submit paper --out results/paper",
         "status results/paper",
     )
 )
@@ -50,7 +52,7 @@ def _before_any_command(
 @with_overrides
 def plan(
     sweep: Sweep,
-    pilot: Annotated[bool, Option(help="Time a few short runs to estimate the cost.")] = True,
+    pilot: Pilot = True,
     **overrides: Any,
 ) -> None:
     """Check a sweep, count its runs and estimate their cost."""
@@ -73,24 +75,29 @@ def run(
     workers: Annotated[
         int | None, Option(metavar="N", help="Processes to use.", show_default="one per core")
     ] = None,
+    threads: Annotated[int, Option(metavar="N", help="Threads for each worker.")] = 1,
+    retime: Retime = False,
+    mpi: Annotated[bool, Option("--mpi", help="Use the ranks of mpiexec or srun.")] = False,
     **overrides: Any,
 ) -> None:
     """Do a sweep's missing runs on this machine, then report.
 
     Stop it at any time: the same command goes on from the runs that had finished.
     """
+    if mpi and workers is not None:
+        raise InputError("with --mpi there is one worker per rank: leave out --workers")
+    start = cluster_api.run_mpi if mpi else partial(api.run, workers=workers)
     try:
-        outcome = api.run(sweep, out, workers=workers, **overrides)
+        outcome = start(sweep, out, threads=threads, retime=retime, **overrides)
     except KeyboardInterrupt:
         print("Stopped. Finished runs are kept: the same command does the rest.", file=sys.stderr)
-        raise Exit(_INTERRUPTED) from None
-    from rhosweep.analysis.terminal import show_report
+        raise Exit(INTERRUPTED) from None
+    if outcome:
+        exit_with(outcome, out)
 
-    show_report(outcome.report)
-    printing.show_failures(outcome.status, sys.stderr)
-    if outcome.status.failed:
-        printing.point_to_details(out)
-    raise Exit(0 if outcome.status.done == outcome.status.total else 1)
+
+app.add_typer(cluster_commands.app)
+inspecting.add_to(app)
 
 
 @app.command(epilog=examples("status results/paper", "status results/paper --json"))
@@ -103,7 +110,7 @@ def status(
     if as_json:
         print(json.dumps(found.to_json()))
     else:
-        printing.show_status(found)
+        show_status(found)
 
 
 @app.command(epilog=examples("report results/paper"))

@@ -6,26 +6,41 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from rhosweep.cli.file_options import FILE_OPTIONS
+
 Sweep = Annotated[str, Argument(metavar="SWEEP", help="A TOML file, or 'paper', the built-in one.")]
 Folder = Annotated[str, Argument(metavar="DIR", help="A sweep's folder.")]
 Out = Annotated[str, Option(metavar="DIR", help="The sweep's folder, created if need be.")]
+Retime = Annotated[
+    bool, Option("--retime", help="Also redo blocks whose λs were not timed side by side.")
+]
+Pilot = Annotated[bool, Option(help="Time a few short runs to estimate the cost.")]
 
-_OVERRIDES = {
+Options = dict[str, tuple[Any, str, str]]
+"""By name: the type, what stands for the value, and the help."""
+
+_OVERRIDES: Options = {
     "lambdas": (str, "LIST", "Values of λ: 1-10, or 0.5,1,6."),
     "seeds": (str, "N", "Seeds 1 to N, or a list: 3,5-7."),
     "instances": (str, "N", "Instances per stream: 100000, or 1e6."),
     "trees": (int, "N", "Trees per forest."),
     "streams": (list[str], "LIST", "Names or data files: SEA,elec.arff."),
-    "target": (str, "COLUMN", "The label column of data files, by name or position."),
     "learners": (list[str], "LIST", "Names or kinds: arf,my.module:MySettings."),
+    **FILE_OPTIONS,
 }
 
 
 def with_overrides(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command's `**overrides` the options that change a sweep."""
-    *own, _ = inspect.signature(command).parameters.values()
+    return with_options(command, _OVERRIDES)
+
+
+def with_options(command: Callable[..., None], options: Options) -> Callable[..., None]:
+    """Add options that are None unless given. They arrive as keyword arguments."""
+    parameters = inspect.signature(command).parameters.values()
+    own = [one for one in parameters if one.kind != one.VAR_KEYWORD]
     added = []
-    for name, (kind, metavar, text) in _OVERRIDES.items():
+    for name, (kind, metavar, text) in options.items():
         option: Any = Annotated[kind | None, Option(metavar=metavar, help=text)]
         keyword = inspect.Parameter.KEYWORD_ONLY
         added.append(inspect.Parameter(name, keyword, default=None, annotation=option))

@@ -1,0 +1,1 @@
+"""The Slurm back ends. `docs/cluster.md` describes them."""

@@ -1,0 +1,164 @@
+"""What runs inside a job: one task, all of them over MPI, or the reducer."""
+
+import os
+import signal
+import sys
+from collections import deque
+from collections.abc import Callable
+from pathlib import Path
+
+from rhosweep.jobs.checkpoints import Checkpoints
+from rhosweep.jobs.pool import Pool
+from rhosweep.jobs.provenance import versions
+from rhosweep.jobs.signals import StopSignals
+from rhosweep.jobs.slurm import client
+from rhosweep.jobs.slurm.causes import TIME_OUT
+from rhosweep.jobs.slurm.queue import Queue
+from rhosweep.jobs.slurm.submission import MPI, Submission, TaskRecord
+from rhosweep.jobs.supervisor import Conditions, Supervisor, Task
+from rhosweep.sweep.attempt import host_name
+from rhosweep.sweep.plan import Block
+from rhosweep.sweep.store import finished_ids
+
+_MOST_FRUITLESS_STARTS = 3
+
+Work = Callable[[list[Block], Conditions], None]
+
+
+def run_element(path: Path, task: int) -> None:
+    """Run one task, and exit with 1 unless all its runs have a result."""
+    with StopSignals() as signals:
+        submission = _joined(path)
+
+        def work(blocks: list[Block], conditions: Conditions) -> None:
+            module_folder = submission.plan.module_folder
+            with Pool(1, module_folder, threads=conditions.threads, batch=True) as pool:
+                for _ in Supervisor(pool).work(
+                    deque([Task(submission.folder, blocks, conditions)])
+                ):
+                    if signals.received:
+                        break
+
+        if not _Start(submission, task, signals).carry_out(work):
+            sys.exit(1)
+
+
+def run_all_ranks(path: Path) -> None:
+    from rhosweep.jobs.backlog import Backlog
+    from rhosweep.jobs.mpi import leading
+
+    submission = _joined(path)
+    with StopSignals() as signals, leading(signals) as leader:
+        if leader is None:
+            return
+
+        def work(blocks: list[Block], conditions: Conditions) -> None:
+            backlog = Backlog(blocks, done=0, queued=0, others=0)
+            leader.work_off(submission.folder, submission.plan, backlog, conditions, progress=True)
+
+        complete = _Start(submission, MPI, signals).carry_out(work)
+        if not signals.received:
+            reduce(path)
+    if not complete:
+        sys.exit(1)
+
+
+def reduce(path: Path) -> None:
+    from rhosweep.analysis.report import report
+    from rhosweep.analysis.terminal import show_report
+
+    folder = _joined(path).folder
+    Queue(folder).remember_endings()
+    show_report(report(folder))
+
+
+def _joined(path: Path) -> Submission:
+    """The submission, with the user's modules found where they were when it was made."""
+    submission = Submission.read(path)
+    sys.path += [entry for entry in submission.terms.module_path if entry not in sys.path]
+    return submission
+
+
+class _Start:
+    """One start of a job. A requeued job has several, each going on where the last one stopped."""
+
+    def __init__(self, submission: Submission, task: int | str, signals: StopSignals) -> None:
+        self._submission, self._task, self._signals = submission, task, signals
+        self._prefix = f"{submission.terms.token}-{task}-"
+        earlier = submission.read_record(task)
+        log = Path(os.environ.get("RHOSWEEP_LOG", ""))
+        if log.is_file():
+            folder = submission.folder
+            name = str(log.relative_to(folder) if log.is_relative_to(folder) else log)
+            self._record = TaskRecord(client.own_job(), name, log.stat().st_size)
+        else:
+            self._record = TaskRecord(client.own_job(), None)
+        if earlier and earlier.job == self._record.job:
+            self._record = self._record._replace(fruitless=earlier.fruitless)
+
+    def carry_out(self, work: Work) -> bool:
+        """Whether all the task's runs have a result now."""
+        terms = self._submission.terms
+        self._note()
+        for name, found in versions().items():
+            if found != (planned := terms.versions.get(name)):
+                return self._give_up(f"{name} was {planned} at submission and is {found} now")
+        blocks = self._blocks_left()
+        run_ids = {run_id for block in blocks for run_id in block.run_ids()}
+        checkpoints = self._checkpoints(run_ids)
+        _log(f"Job {self._record.job} on {host_name()} has {len(run_ids):,} runs to do.")
+        conditions = Conditions(
+            terms.threads, terms.checkpoint_seconds, self._prefix, self._record.log
+        )
+        try:
+            if blocks:
+                work(blocks, conditions)
+        except OSError as error:
+            return self._give_up(str(error))
+        left = sum(len(block.variants) for block in self._blocks_left())
+        _log(f"{len(run_ids) - left:,} of {len(run_ids):,} runs have finished.")
+        if left and self._signals.received:
+            self._requeue(fruitful=left < len(run_ids) or self._checkpoints(run_ids) != checkpoints)
+        else:
+            self._note(finished=True)
+        return not left
+
+    def _blocks_left(self) -> list[Block]:
+        """A task reads its own files alone: a thousand reading all would swamp the file system."""
+        prefix, terms = self._prefix, self._submission.terms
+        if self._task == MPI:
+            prefix = terms.token if terms.retime else ""
+        done = finished_ids(self._submission.folder, prefix)[0]
+        left = (block.without(done) for block in self._submission.blocks(self._task))
+        return [block for block in left if block.variants]
+
+    def _checkpoints(self, run_ids: set[str]) -> set[tuple[str, int]]:
+        return Checkpoints(self._submission.folder).stamps(run_ids)
+
+    def _requeue(self, fruitful: bool) -> None:
+        """After a warning. If Slurm is ending the job, it decides itself whether to requeue."""
+        warning = "pre-empted" if self._signals.received == signal.SIGTERM else TIME_OUT
+        try:
+            if not client.still_runs_us():
+                return
+            self._note(fruitless=0 if fruitful else self._record.fruitless + 1)
+            if self._record.fruitless >= _MOST_FRUITLESS_STARTS:
+                self._give_up(f"{warning}, {_MOST_FRUITLESS_STARTS} times with nothing to save")
+            else:
+                _log("Requeueing.")
+                client.call("scontrol", "requeue", self._record.job)
+        except client.SlurmError as error:
+            self._give_up(f"{warning}, and could not be requeued ({error})")
+
+    def _give_up(self, cause: str) -> bool:
+        self._note(cause=cause)
+        _log(f"rhosweep: {cause}")
+        return False
+
+    def _note(self, **changes: object) -> None:
+        self._record = self._record._replace(**changes)  # type: ignore[arg-type]
+        self._submission.write_record(self._task, self._record)
+
+
+def _log(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)

@@ -1,0 +1,98 @@
+"""All that `submit` and `sbatch` work out before they write or queue anything."""
+
+import contextlib
+import os
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from rhosweep.analysis.wording import printable
+from rhosweep.errors import InputError
+from rhosweep.jobs.activity import live_activities
+from rhosweep.jobs.backlog import Backlog, take_backlog
+from rhosweep.jobs.pilot import Estimate, run_pilot
+from rhosweep.jobs.progress import ProgressMeter
+from rhosweep.jobs.slurm import client
+from rhosweep.jobs.slurm.packing import packed
+from rhosweep.jobs.slurm.queue import Queue, SweepJob, settled_queue
+from rhosweep.jobs.slurm.settings import SlurmSettings, slurm_settings
+from rhosweep.jobs.slurm.submission import Submission
+from rhosweep.jobs.status import pending_runs
+from rhosweep.sweep.attempt import read_failures
+from rhosweep.sweep.manifest import refuse_foreign_files
+from rhosweep.sweep.plan import Plan
+from rhosweep.sweep.planner import make_plan
+
+
+@dataclass(frozen=True)
+class Order:
+    folder: Path
+    plan: Plan
+    settings: SlurmSettings
+    """With the cluster's own limits filled in."""
+    backlog: Backlog
+    estimate: Estimate | None
+    retime: bool
+    live_jobs: list[SweepJob]
+    say: Callable[[str], None]
+
+    def submission(self) -> Submission:
+        settings = self.settings
+        return Submission.new(
+            self.folder,
+            self.plan,
+            packed(self.backlog.blocks, self.estimate, settings),
+            threads=settings.threads,
+            checkpoint_seconds=60 * settings.checkpoint_minutes,
+            retime=self.retime,
+        )
+
+    def within(self, max_jobs: int) -> "Order":
+        most = min(max_jobs, self.settings.max_jobs or max_jobs)
+        return replace(self, settings=self.settings.model_copy(update={"max_jobs": most}))
+
+
+def prepare(
+    sweep: str | os.PathLike[str] | Mapping[str, Any],
+    folder: Path,
+    options: Mapping[str, Any],
+    overrides: Mapping[str, Any],
+    retime: bool,
+    pilot: bool,
+    progress: bool,
+) -> Order:
+    settings = slurm_settings(sweep, options)
+    if re.search(r"[%\\]", path := str(folder.resolve())) or not path.isprintable():
+        raise InputError(
+            f"Slurm cannot write logs under {printable(path)}: choose a folder whose path has no "
+            "%, backslash or control character"
+        )
+    plan = make_plan(sweep, folder, **overrides)
+    refuse_foreign_files(folder)
+    queue = settled_queue(folder) if client.is_installed() else Queue(folder)
+    run_ids = {run_id for block in plan.blocks() for run_id in block.run_ids()}
+    queued = pending_runs(plan, queue, live_activities(folder), run_ids, read_failures(folder))
+    backlog = take_backlog(folder, plan, retime, queued.keys())
+    say = ProgressMeter(0, 0, progress).say
+    say(backlog.summary("on Slurm"))
+    estimate = None
+    if pilot and backlog.blocks:
+        say("Timing a few short runs, to size the request.")
+        estimate, problems = run_pilot(plan)
+        for problem in problems:
+            say(f"The pilot failed for {printable(problem)}")
+    return Order(folder, plan, _with_limits(settings), backlog, estimate, retime, queue.live, say)
+
+
+def _with_limits(settings: SlurmSettings) -> SlurmSettings:
+    """Scripts may be written where there is no Slurm. `submit` meets any fault again."""
+    partition = settings.directives.get("partition", settings.partition)
+    partition = partition or os.environ.get("SBATCH_PARTITION")
+    with contextlib.suppress(client.SlurmError):
+        limits = client.site_limits(str(partition) if partition else None)
+        if limits.max_array_size == 0:
+            raise InputError("this cluster allows no job arrays: use `rhosweep run --mpi`")
+        return SlurmSettings.parse(limits._asdict() | settings.model_dump(exclude_none=True))
+    return settings
