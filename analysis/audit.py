@@ -5,21 +5,19 @@ import pandas as pd
 from rhosweep.analysis.basis import Basis
 from rhosweep.analysis.means import BLOCK
 from rhosweep.analysis.wording import counted
+from rhosweep.sweep.comparability import SPLITS, split_notes, split_of_runs
 
 SHORTEST_SECONDS = 0.1
 MOST_WALL_PER_CPU = 1.5
 
 CHECKS = {
-    "cpu_model": "crossed CPU models",
-    "engine": "crossed versions of the learner's code",
+    **{column: f"had runs timed {how}" for column, how in SPLITS.items()},
     "busy": f"had a run whose wall time was over {MOST_WALL_PER_CPU} times its CPU time",
     "short": f"had a run too short to time, under {SHORTEST_SECONDS} s",
 }
-ADVICE = {
-    "cpu_model": "Their times compare machines too. Rerun them on one model, or use --cost work.",
-    "engine": "Their times compare versions too. Rerun them with one version.",
+_ADVICE = {
     "busy": "The machine was busy, which can raise CPU time too.",
-    "short": "Use more instances, or --cost work.",
+    "short": "Use more instances, or report with --cost work.",
 }
 
 
@@ -28,34 +26,40 @@ def timing_audit(runs: pd.DataFrame, along: str = "lambda") -> pd.DataFrame:
 
     A block is the runs that ρ compares: one learner's, on one stream with one seed.
     """
-    found = [pd.DataFrame(columns=[*BLOCK, "check", "detail"])]
+    columns = [*BLOCK, "check", "detail"]
     if runs.empty:
-        return found[0]
-    table = runs.reset_index(drop=True).reindex(columns=["cpu_model", "engine", "wall_seconds"])
+        return pd.DataFrame(columns=columns)
     timed = Basis(metric="cpu_seconds", along=along).select(runs)
-    cpu, wall = timed["cost"], table["wall_seconds"]
-    blocks = [timed[key] for key in BLOCK]
-
-    def flag(check: str, details: pd.Series) -> None:
-        found.append(details.rename("detail").reset_index().assign(check=check))
-
-    for check in ("cpu_model", "engine"):
-        crossed = table[check].groupby(blocks).transform("nunique") > 1
-        names = timed[BLOCK].assign(name=table[check])[crossed].dropna().drop_duplicates()
-        flag(check, names.groupby(BLOCK, sort=False)["name"].agg(", ".join))
+    runs = runs.reset_index(drop=True)
+    cpu, wall = timed["cost"], runs.get("wall_seconds", timed["cost"])
+    blocks = timed.groupby(BLOCK, sort=False, dropna=False).ngroup()
+    details = _splits(runs, blocks)
     # One pause of the scheduler can double the wall time of a short run.
     busy = (wall > MOST_WALL_PER_CPU * cpu) & (wall - cpu > SHORTEST_SECONDS)
-    ratios = (wall / cpu).where(busy).groupby(blocks, sort=False).max().dropna()
-    flag("busy", ratios.map("{:.1f} times".format))
-    shortest = cpu.groupby(blocks, sort=False).min()
-    flag("short", shortest[shortest < SHORTEST_SECONDS].map("{:.2g} s".format))
-    flagged = [one for one in found if len(one)] or found[:1]
-    return pd.concat(flagged, ignore_index=True)[found[0].columns]
+    details["busy"] = (wall / cpu)[busy].groupby(blocks).max().map("{:.1f} times".format)
+    details["short"] = cpu[cpu < SHORTEST_SECONDS].groupby(blocks).min().map("{:.2g} s".format)
+    names = timed.loc[~blocks.duplicated(), BLOCK].to_numpy().tolist()
+    rows = [(*names[at], check, text) for check, of in details.items() for at, text in of.items()]
+    return pd.DataFrame(rows, columns=columns)
 
 
-def audit_notes(audit: pd.DataFrame) -> list[str]:
-    counts = audit.groupby("check", sort=False).size()
-    return [
-        f"Timing: {counted(count, 'block')} {CHECKS[check]}. {ADVICE[check]}"
-        for check, count in counts.items()
+def _splits(runs: pd.DataFrame, blocks: pd.Series) -> dict[str, pd.Series]:
+    """For each way in which a block's runs can differ, the values in each block where they do."""
+    blocks = blocks.sort_values(kind="stable")
+    where = runs.loc[blocks.index, [name for name in SPLITS if name in runs]].astype(str)
+    splits = pd.Series(split_of_runs(where, blocks.value_counts(sort=False)), blocks.index)
+    return {
+        name: where.loc[splits == name, name].groupby(blocks).agg(lambda v: ", ".join(v.unique()))
+        for name in where
+    }
+
+
+def audit_notes(audit: pd.DataFrame, basis: Basis) -> list[str]:
+    checks, notes = audit["check"], []
+    # Only along λ are these the blocks that --retime runs again.
+    if basis.along == "lambda":
+        notes, checks = split_notes(checks[checks.isin(SPLITS)]), checks[~checks.isin(SPLITS)]
+    return notes + [
+        f"{counted(count, 'block')} {CHECKS[check]}. {_ADVICE.get(check, 'That can sway ρ.')}"
+        for check, count in checks.value_counts(sort=False).items()
     ]

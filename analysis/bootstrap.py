@@ -4,33 +4,27 @@ import functools
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from rhosweep.analysis.rho import BEST_RANK, TIED_RHO, WORST_RANK, rho
+from rhosweep.analysis.noise import repeated_measures_p
+from rhosweep.analysis.rho import BEST_RANK, TIED_RHO, WORST_RANK, harmonic_mean, rank
 from rhosweep.analysis.trials import Floats, Trials, highest, per_learner
 from rhosweep.analysis.wording import counted, of_learner
 
 FEWEST_SEEDS = 5
 CONFIDENCE = 0.95
 RESAMPLES = 2000
+_RANKS_KNOWN_BELOW = 0.01
 _SEEDS_DRAWN_AT_ONCE = 2**22
-
-
-class Margins(NamedTuple):
-    """Half-widths of intervals: a row per stream, a last for the average, and a column per λ."""
-
-    score: Floats
-    cost: Floats
-    rho: Floats
 
 
 @dataclass(frozen=True)
 class Uncertainty:
-    margins: Margins
+    bounds: dict[str, Floats]
+    """Of `score`, `cost` and `rho`: low and high, by stream and then their average, by λ."""
     p_best: Floats
     """The share of resamples in which each λ has the highest mean ρ."""
     contends: NDArray[np.bool_]
@@ -57,34 +51,55 @@ def rho_intervals(runs: pd.DataFrame, **basis: str) -> pd.DataFrame:
 
 def interval_table(trials: Trials, sure: Uncertainty | None) -> pd.DataFrame:
     mean = trials.rho.mean(axis=0)
-    low, high = rho_bounds(mean, sure.margins.rho[-1] if sure else np.full_like(mean, np.nan))
+    low, high = sure.bounds["rho"][:, -1] if sure else (np.nan, np.nan)
     table = pd.DataFrame({"rho": mean, "low": low, "high": high}, trials.index)
     table["p_best"] = sure.p_best if sure else np.nan
     table["contends"] = pd.array(sure.contends if sure else [None] * len(mean), "boolean")
     return table
 
 
-def rho_bounds(values: Floats, margins: Floats) -> tuple[Floats, Floats]:
-    return np.maximum(values - margins, WORST_RANK), np.minimum(values + margins, BEST_RANK)
-
-
 def uncertainty(trials: Trials) -> Uncertainty | None:
     """None if some stream has too few seeds."""
     if trials.seeds < FEWEST_SEEDS:
         return None
-    margins = []
-    total = np.zeros((len(Margins._fields), RESAMPLES, len(trials.values)))
-    for stream, (score, cost) in enumerate(resampled_errors(trials)):
-        resampled = rho(trials.score[stream] + score, trials.cost[stream] + cost)
-        errors = np.array([score, cost, resampled - trials.rho[stream]])
-        margins.append(margin(errors, axis=1))
-        total += errors
+    centres, margins, total = [], [], np.zeros(1)
+    for stream, moves in enumerate(resampled_errors(trials)):
+        # The first row is the sweep as it was measured.
+        score, cost = (
+            np.vstack([means[stream], means[stream] + moved])
+            for means, moved in zip((trials.score, trials.cost), moves, strict=True)
+        )
+        ranks = rank(score), rank(-cost)
+        ranges = map(_rank_range, ranks, (trials.scores[stream], trials.costs[stream]))
+        least, most = map(harmonic_mean, *ranges)
+        values = np.array([score, cost, least, most, harmonic_mean(*ranks)])
+        errors = values[:, 1:] - values[:, :1]
+        centres.append(values[:-1, 0].copy())
+        margins.append(margin(errors[:-1], axis=1))
+        total = total + errors
     errors = total / len(trials.streams)
-    margins.append(margin(errors, axis=1))
+    centres.append(np.mean(centres, axis=0))
+    margins.append(margin(errors[:-1], axis=1))
+    low, high = (np.stack(centres, 1) + sign * np.stack(margins, 1) for sign in (-1, 1))
+    bounds = {
+        "score": np.array([low[0], high[0]]),
+        "cost": np.array([low[1], high[1]]),
+        "rho": np.clip([low[2], high[3]], WORST_RANK, BEST_RANK),
+    }
     mean = trials.rho.mean(axis=0)
     winners = highest(mean + errors[-1])
     p_best = (winners / winners.sum(axis=1, keepdims=True)).mean(axis=0)
-    return Uncertainty(Margins(*np.stack(margins, axis=1)), p_best, _contenders(mean, errors[-1]))
+    return Uncertainty(bounds, p_best, _contenders(mean, errors[-1]))
+
+
+def _rank_range(ranks: Floats, seeds: Floats) -> tuple[Floats, Floats]:
+    """Where seeds cannot tell the λs apart, the true ranks may be anything.
+
+    Resamples miss this: they all rank noise, and so average out over streams to a wrong value.
+    """
+    if np.ptp(seeds, axis=1).any() and repeated_measures_p(seeds) >= _RANKS_KNOWN_BELOW:
+        return np.full_like(ranks, WORST_RANK), np.full_like(ranks, BEST_RANK)
+    return ranks, ranks
 
 
 def margin(errors: Floats, axis: int = 0) -> Floats:

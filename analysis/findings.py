@@ -38,12 +38,7 @@ class Report:
     audit: pd.DataFrame
     """As `timing_audit` gives it."""
     notes: tuple[str, ...]
-    """What is missing or was left out, and why."""
-
-    @property
-    def cautions(self) -> list[str]:
-        """The notes, and the audit's unless timing has no part in ρ."""
-        return [*self.notes, *(audit_notes(self.audit) if self.means.basis.is_timed else ())]
+    """What is missing or was left out, and the audit's findings if ρ rests on time."""
 
 
 def analyse(sweeps: Sequence[Path], out: Path, basis: Basis) -> Report:
@@ -62,6 +57,9 @@ def analyse(sweeps: Sequence[Path], out: Path, basis: Basis) -> Report:
         notes += [*means.notes, *rho.notes]
     if len(rho.learners) > MOST_VERDICTS:
         notes.append(f"Only the first {MOST_VERDICTS} learners get a verdict here.")
+    audit = timing_audit(runs, basis.along)
+    if basis.is_timed:
+        notes += audit_notes(audit, basis)
     return Report(
         sweeps=tuple(sweeps),
         out=out,
@@ -71,7 +69,7 @@ def analyse(sweeps: Sequence[Path], out: Path, basis: Basis) -> Report:
         means=means,
         rho=None if rho.rho.empty else rho,
         verdicts=verdicts_of(rho, MOST_VERDICTS),
-        audit=timing_audit(runs, basis.along),
+        audit=audit,
         notes=tuple(notes),
     )
 

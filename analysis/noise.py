@@ -42,7 +42,7 @@ def noise(trials: Trials) -> Noise:
 
 
 def repeated_measures_p(scores: Floats) -> float:
-    """Do the columns differ? Rows are seeds. Huynh and Feldt's ε allows for unequal spreads."""
+    """Do the columns differ? Rows are seeds. Greenhouse–Geisser's ε allows unequal spreads."""
     seeds, values = scores.shape
     within = scores - scores.mean(axis=1, keepdims=True)
     effects = within.mean(axis=0)
@@ -55,7 +55,6 @@ def repeated_measures_p(scores: Floats) -> float:
     squares = (residuals**2).sum()
     statistic = seeds * (seeds - 1) * (effects**2).sum() / squares
     products = residuals.T @ residuals if values < seeds else residuals @ residuals.T
-    dimensions = squares**2 / (products**2).sum()
-    room = seeds - 1 - dimensions
-    freedom = min(values - 1, (seeds * dimensions - 2) / room if room > 1e-9 else np.inf)
+    # From two seeds ε always comes out at its floor, where no difference would ever count.
+    freedom = squares**2 / (products**2).sum() if seeds > 2 else values - 1
     return float(stats.f.sf(statistic, freedom, freedom * (seeds - 1)))

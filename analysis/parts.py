@@ -16,13 +16,18 @@ _SPANS = [f"{part}_{end}" for part in PARTS for end in ("start", "stop")]
 
 
 class PartReader:
-    """Reads the parts of chosen runs only. Files are searched in turn, as far as need be."""
+    """Reads the parts of chosen runs only.
+
+    A run's own attempt file comes first, since that only ever grows, whereas another report may
+    reorder `results.h5`.
+    """
 
     def __init__(self, sweeps: Iterable[Path]) -> None:
         folders = list(sweeps)
         merged = [path if path.is_file() else path / RESULTS for path in folders]
-        attempts = [file for path in folders for file in sorted((path / ATTEMPTS).glob("[!.]*.h5"))]
-        self._unsearched = iter([*merged, *attempts])
+        attempts = [file for path in folders for file in (path / ATTEMPTS).glob("[!.]*.h5")]
+        self._named = {path.stem: path for path in attempts}
+        self._unsearched = dict.fromkeys([*merged, *attempts])
         self._places: dict[tuple[bytes, bytes], tuple[Path, int]] = {}
 
     def attach(self, runs: pd.DataFrame, parts: Sequence[str]) -> pd.DataFrame:
@@ -52,8 +57,11 @@ class PartReader:
     def _place(self, run_id: str, attempt: str) -> tuple[Path, int]:
         key = run_id.encode(), attempt.encode()
         while key not in self._places:
-            if (path := next(self._unsearched, None)) is None:
+            if not self._unsearched:
                 raise InputError(f"the stored run {run_id} went missing while it was read")
+            own = self._named.get(attempt)
+            path = own if own and own in self._unsearched else next(iter(self._unsearched))
+            del self._unsearched[path]
             try:
                 with result_file.opened(path) as file:
                     keys = file["runs"].fields(["id", "attempt"])[:].tolist()

@@ -20,18 +20,18 @@ _STANDARD_ERRORS = 4.5
 
 
 class Dip(NamedTuple):
-    """Accuracies are in percent, and means over seeds."""
+    """Accuracies are in percent, and means over seeds. They are NaN if drifts are too close."""
 
     drift: int
     """The instance at its centre."""
     window: int
-    before: float
-    lowest: float
-    after: float
-    depth: float
-    clear: bool
+    before: float = np.nan
+    lowest: float = np.nan
+    after: float = np.nan
+    depth: float = np.nan
+    clear: bool = False
     """Whether the dip is deeper than chance would make it."""
-    recovery: float
+    recovery: float = np.nan
     """Instances from the drift's centre. NaN without a clear dip, and infinite without a rise."""
 
 
@@ -71,7 +71,7 @@ def _dips(seeds: pd.DataFrame, drifts: list[dict[str, int]]) -> Iterator[Dip]:
         if min(onset - previous, end - centres[at + 1]) >= window:
             yield _dip(totals, len(seeds), drift["position"], (previous, onset, end), window)
         else:
-            yield Dip(drift["position"], window * _BITS, *[np.nan] * 4, False, np.nan)  # type: ignore[arg-type, call-arg]
+            yield Dip(drift["position"], window * _BITS)
 
 
 def _dip(
@@ -100,5 +100,13 @@ def _dip(
         regained = sliding[trough:] >= lowest + RECOVERED_SHARE * (min(before, after) - lowest)
         if regained.any():
             recovery = max(0, (onset + trough + regained.argmax() + window / 2) * _BITS - centre)
-    levels = (100 * level for level in (before, lowest, after, before - lowest))
-    return Dip(centre, window * _BITS, *levels, clear, float(recovery))  # type: ignore[arg-type, call-arg]
+    return Dip(
+        drift=centre,
+        window=window * _BITS,
+        before=100 * before,
+        lowest=100 * lowest,
+        after=100 * after,
+        depth=100 * (before - lowest),
+        clear=clear,
+        recovery=float(recovery),
+    )

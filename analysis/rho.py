@@ -24,12 +24,16 @@ def rho(accuracy: ArrayLike, seconds: ArrayLike) -> NDArray[np.float64]:
     >>> rho([70, 74, 75], [10, 20, 60]).round(2).tolist()
     [18.18, 82.0, 18.18]
     """
-    accuracy_rank = _rank(np.asarray(accuracy, np.float64))
-    time_rank = _rank(-np.asarray(seconds, np.float64))
+    return harmonic_mean(rank(np.asarray(accuracy, float)), rank(-np.asarray(seconds, float)))
+
+
+def harmonic_mean(
+    accuracy_rank: NDArray[np.float64], time_rank: NDArray[np.float64]
+) -> NDArray[np.float64]:
     return 2 * accuracy_rank * time_rank / (accuracy_rank + time_rank)
 
 
-def _rank(values: NDArray[np.float64]) -> NDArray[np.float64]:
+def rank(values: NDArray[np.float64]) -> NDArray[np.float64]:
     """100 for the highest and 10 for the lowest; 100 for all where all are equal."""
     highest = values.max(axis=-1, keepdims=True)
     spread = highest - values.min(axis=-1, keepdims=True)
@@ -69,7 +73,6 @@ def rho_table(runs: pd.DataFrame, **basis: str) -> RhoTable:
     `runs` has a row per run with `stream`, `lambda`, the columns that the `Basis` names, and
     optionally `learner` and `seed`. Raises `InputError` if no learner has a ρ.
     """
-    basis.pop("seconds", None)
     means = seed_means(runs, Basis(**basis))
     table = rho_of_means(means)
     notes = (*means.notes, *table.notes)

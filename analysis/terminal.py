@@ -32,14 +32,24 @@ _GAP = 2
 
 def show_report(report: Report) -> None:
     """Print ρ and the verdicts, the scores of learners without a ρ, and then the notes."""
+    from rhosweep.analysis.case_studies import studies
+
     with_rho = report.rho.learners if report.rho else []
+    found = list(studies(report))
     if report.rho:
         _show_rho_tables(report.rho, report.verdicts)
-    for learner, accuracy in report.means.score.groupby(level="learner", sort=False):
+    others = report.means.score.drop(columns=[study.stream for study in found])
+    for learner, accuracy in others.groupby(level="learner", sort=False):
         if learner not in with_rho and accuracy.notna().any(axis=None):
             shown = accuracy.xs(learner).dropna(axis="columns", how="all")
             _show_accuracy(learner, shown, report.means.basis)
-    show_notes([*report.cautions, f"The report is {report.out / 'index.html'}"])
+    for study in found:
+        rows = [[f"*{c.text}" if c.best else c.text for c in row] for row in study.table.rows]
+        cells = zip(study.table.headings, *rows, strict=True)
+        labels, *columns = ([Text(printable(text)) for text in column] for column in cells)
+        _show_columns(study.table.caption, labels, columns)
+        print("", *map(printable, study.remarks), "", sep="\n")
+    show_notes([*report.notes, f"The report is {report.out / 'index.html'}"])
 
 
 def show_rho(table: RhoTable) -> None:

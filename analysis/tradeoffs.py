@@ -8,10 +8,10 @@ import pandas as pd
 from rhosweep.analysis.basis import Basis, Value
 from rhosweep.analysis.bootstrap import FEWEST_SEEDS, margin, resampled_errors
 from rhosweep.analysis.means import SeedMeans, seed_means
-from rhosweep.analysis.rho import rho
+from rhosweep.analysis.rho import rho, rho_table
 from rhosweep.analysis.tables import AVERAGE, stream_headings
-from rhosweep.analysis.trials import Trials, highest, per_learner
-from rhosweep.analysis.wording import lambda_text, listed, of_learner
+from rhosweep.analysis.trials import Trials, highest, per_learner, trials_of
+from rhosweep.analysis.wording import lambda_text
 from rhosweep.errors import InputError
 
 USUAL_LAMBDA = 6.0
@@ -33,16 +33,11 @@ def against_default(
 
     Each has a 95% interval from five seeds on. Learners whose grid lacks `default` have no rows.
     """
-
-    def analyse(trials: Trials) -> pd.DataFrame:
-        grids.append(f"{listed(map(lambda_text, trials.values))}{of_learner(trials.learner)}")
-        return gains(trials, default) if default in trials.values else gains(trials, None)[:0]
-
-    grids: list[str] = []
-    table = per_learner(analyse, runs, **basis)
-    if table.empty:
-        raise InputError(f"{lambda_text(default)} is not in the grid: {listed(grids, '; ')}")
-    return table
+    trials = trials_of(rho_table(runs, **basis))
+    found = {one.learner: gains(one, default) for one in trials if default in one.values}
+    if not found:
+        raise InputError(f"{lambda_text(default)} is in no learner's grid")
+    return pd.concat(found, names=["learner"])
 
 
 def pareto_front(runs: pd.DataFrame, **basis: str) -> pd.DataFrame:
@@ -93,19 +88,19 @@ def _cuts(trials: Trials) -> Iterator[tuple[str, np.ndarray]]:
     yield from ((f"without {names[at]}", np.delete(whole, at)) for at in cuts)
 
 
-def gains(trials: Trials, default: Value | None) -> pd.DataFrame:
+def gains(trials: Trials, default: Value) -> pd.DataFrame:
     """The average's speed-up is that of the total cost, as in the paper."""
-    pair = [trials.best, 0 if default is None else trials.values.index(default)]
+    pair = [trials.best, trials.values.index(default)]
     score, cost = (np.vstack([m, m.mean(axis=0)])[:, pair] for m in (trials.score, trials.cost))
     margins = np.full((len(score), 2), np.nan)
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         if trials.seeds >= FEWEST_SEEDS:
-            total = 0.0
+            total = np.zeros(1)
             for row, both in enumerate(resampled_errors(trials)):
                 errors = np.array([one[:, pair] for one in both])
                 margins[row] = _gain_margins(errors, cost[row])
                 total = total + errors
-            margins[-1] = _gain_margins(np.divide(total, len(trials.streams)), cost[-1])
+            margins[-1] = _gain_margins(total / len(trials.streams), cost[-1])
         speed_up, factor = cost[:, 1] / cost[:, 0], np.exp(margins[:, 1])
         change = score[:, 0] - score[:, 1]
         columns = {

@@ -99,7 +99,7 @@ class Verdict:
         if found.within_noise:
             return (
                 f"{differences} are within noise {evidence}: {span}. "
-                "ρ stretches them to its full range all the same."
+                "ρ stretches them to its full range all the same, so its winner says little."
             )
         others = [name for name in trials.streams if name not in set(found.streams)]
         if not (found.streams and others):

@@ -7,6 +7,7 @@ Each command of the command line is one function here:
 >>> outcome.report.rho.best("arf"), rhosweep.load("results")  # doctest: +SKIP
 """
 
+import importlib
 from typing import TYPE_CHECKING, Any
 
 from rhosweep.api import generate, inspect, load, plan, report, rho, run, status
@@ -14,31 +15,61 @@ from rhosweep.cluster_api import cancel, run_mpi, sbatch, submit
 from rhosweep.errors import InputError
 
 if TYPE_CHECKING:
+    from rhosweep.analysis.audit import timing_audit
+    from rhosweep.analysis.bootstrap import rho_intervals
+    from rhosweep.analysis.recovery import drift_recovery
+    from rhosweep.analysis.significance import anova, friedman, mcnemar, wilcoxon
+    from rhosweep.analysis.tradeoffs import against_default, grid_sensitivity, pareto_front
+    from rhosweep.analysis.verdict import verdict
     from rhosweep.learners.adaptive_random_forest import AdaptiveRandomForest
 
 __version__ = "0.1.0"
 __all__ = [
     "AdaptiveRandomForest",
     "InputError",
+    "against_default",
+    "anova",
     "cancel",
+    "drift_recovery",
+    "friedman",
     "generate",
+    "grid_sensitivity",
     "inspect",
     "load",
+    "mcnemar",
+    "pareto_front",
     "plan",
     "report",
     "rho",
+    "rho_intervals",
     "run",
     "run_mpi",
     "sbatch",
     "status",
     "submit",
+    "timing_audit",
+    "verdict",
+    "wilcoxon",
 ]
+
+# These import river, pandas or scipy, which would slow down every command.
+_LAZY = {
+    "learners.adaptive_random_forest": ["AdaptiveRandomForest"],
+    "analysis.audit": ["timing_audit"],
+    "analysis.bootstrap": ["rho_intervals"],
+    "analysis.recovery": ["drift_recovery"],
+    "analysis.significance": ["anova", "friedman", "mcnemar", "wilcoxon"],
+    "analysis.tradeoffs": ["against_default", "grid_sensitivity", "pareto_front"],
+    "analysis.verdict": ["verdict"],
+}
 
 
 def __getattr__(name: str) -> Any:
-    # It imports river, which would slow down every command.
-    if name == "AdaptiveRandomForest":
-        from rhosweep.learners.adaptive_random_forest import AdaptiveRandomForest
-
-        return AdaptiveRandomForest
+    for module, names in _LAZY.items():
+        if name in names:
+            return getattr(importlib.import_module(f"rhosweep.{module}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

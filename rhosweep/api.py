@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -12,7 +12,7 @@ from rhosweep.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
-    from rhosweep.analysis.report import Report
+    from rhosweep.analysis.findings import Report
     from rhosweep.analysis.rho import RhoTable
     from rhosweep.data_gen.files.inspection import Inspection
     from rhosweep.jobs.pilot import Estimate
@@ -99,31 +99,47 @@ def status(folder: PathLike) -> Status:
     return sweep_status(user_path(folder), read_plan(user_path(folder)))
 
 
-def report(folder: PathLike) -> Report:
-    """Write `results.h5` and the tables under `report/` from the runs that have finished."""
+def report(
+    folder: PathLike,
+    *others: PathLike,
+    out: PathLike | None = None,
+    figures: bool = True,
+    **basis: str,
+) -> Report:
+    """Write `results.h5`, and the page, figures and tables of the runs that have finished.
+
+    `basis` takes `metric`, `cost` and `along`. Several folders are compared in one report, in `out`.
+    """
     from rhosweep.analysis.report import report as write_report
 
-    return write_report(user_path(folder))
+    sweeps = map(user_path, (folder, *others))
+    return write_report(
+        *sweeps, out=None if out is None else user_path(out), figures=figures, **basis
+    )
 
 
-def load(folder: PathLike) -> pd.DataFrame:
-    """A row per finished run of a sweep's folder, or of its `results.h5`."""
-    from rhosweep.analysis.reducer import load as load_runs
+def load(folder: PathLike, *others: PathLike, parts: Sequence[str] = ()) -> pd.DataFrame:
+    """A row per finished run of sweeps' folders, or of their `results.h5`.
 
-    return load_runs(user_path(folder))
+    Of several, each learner is named `folder/learner`. `parts` adds columns of arrays: `curves`,
+    `events` and `correct`.
+    """
+    from rhosweep.analysis.combine import load_sweeps
+
+    return load_sweeps([*map(user_path, (folder, *others))], parts)
 
 
-def rho(table: PathLike | pd.DataFrame) -> RhoTable:
+def rho(table: PathLike | pd.DataFrame, **basis: str) -> RhoTable:
     """ρ from a file or DataFrame of `stream`, `lambda`, `accuracy` and `seconds` or `cpu_seconds`.
 
-    `seed` and `learner` are optional.
+    `seed` and `learner` are optional. `basis` takes `metric`, `cost` and `along`.
     """
     from rhosweep.analysis.rho import rho_table
     from rhosweep.analysis.timing_table import rho_of_table
 
     if isinstance(table, str | os.PathLike):
-        return rho_of_table(user_path(table))
-    return rho_table(table, seconds="seconds" if "seconds" in table else "cpu_seconds")
+        return rho_of_table(user_path(table), **basis)
+    return rho_table(table, **basis)
 
 
 def inspect(file: PathLike, **options: Any) -> Inspection:

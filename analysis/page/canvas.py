@@ -15,6 +15,8 @@ import matplotlib as mpl
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patheffects import Normal
+from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from rhosweep.analysis.page.content import Picture
@@ -30,6 +32,8 @@ MARKERS = "osD^vP"
 DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1, 1, 1)), (0, (2, 2)), (0, (7, 2)))
 
 _DPI = 200
+_LETTERS = 105  # That fit across a figure.
+_LEGEND_ROW = 0.17
 _LEFT, _RIGHT, _TOP, _BOTTOM, _LEGEND, _LABEL = 0.5, 0.12, 0.26, 0.24, 0.26, 0.18
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # A name may hold dollar signs.
@@ -47,7 +51,6 @@ _STYLE: dict[Any, Any] = {
     "lines.linewidth": 1.2,
     "lines.markersize": 3.5,
     "legend.frameon": False,
-    "pdf.fonttype": 42,  # Publishers refuse Type 3.
 }
 
 
@@ -81,7 +84,7 @@ def panels(
         panel = figure.add_axes((left / WIDTH, bottom / total, width / WIDTH, height / total))
         panel.set_title(shortened(title, int(width * 14)), pad=4)
         for axis in (panel.xaxis, panel.yaxis):
-            axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+            axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10], min_n_ticks=3))
             axis.set_major_formatter(FuncFormatter(tick_text))
             # Otherwise every tick is measured, to place a label that is not there.
             axis.set_label_coords(0, 0)
@@ -90,23 +93,28 @@ def panels(
 
 
 def legend(figure: Figure, entries: Sequence[tuple[Artist, str]]) -> None:
-    room = 90 // len(entries)
+    """Above the panels. The figure grows if it takes more than one row."""
     # matplotlib drops a label that starts with an underscore.
-    labels = [f" {shortened(label, max(room, 18))}" for _, label in entries]
-    figure.legend(
-        [handle for handle, _ in entries],
-        labels,
-        loc="upper center",
-        ncols=len(entries),
-        borderaxespad=0.1,
-        handletextpad=0.2,
-        columnspacing=1.2,
-    )
+    labels = [f" {shortened(label, 40)}" for _, label in entries]
+    widths = [len(label) + 7 for label in labels]
+    columns = len(labels) if sum(widths) <= _LETTERS else _LETTERS // max(widths)
+    old = figure.get_figheight()
+    new = old + _LEGEND_ROW * (math.ceil(len(labels) / columns) - 1)
+    figure.set_figheight(new)
+    for panel in figure.axes:
+        left, bottom, width, height = panel.get_position().bounds
+        panel.set_position((left, bottom * old / new, width, height * old / new))
+    handles = [handle for handle, _ in entries]
+    spacing = {"borderaxespad": 0.1, "handletextpad": 0.2, "columnspacing": 1.2}
+    figure.legend(handles, labels, loc="upper center", ncols=columns, **spacing)
 
 
 def picture(figure: Figure, name: str, caption: str) -> Picture:
     png, pdf = io.BytesIO(), io.BytesIO()
     figure.savefig(png, format="png", dpi=_DPI, pil_kwargs={"compress_level": 3})
+    # Letters as outlines: publishers refuse Type 3 fonts, and embedding TrueType doubles the time.
+    for text in figure.findobj(Text):
+        text.set_path_effects([Normal()])
     figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
     return Picture(name, caption, png.getvalue(), pdf.getvalue())
 

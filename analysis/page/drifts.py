@@ -11,7 +11,7 @@ from rhosweep.analysis.page import tables
 from rhosweep.analysis.page.content import Item
 from rhosweep.analysis.page.scope import MOST_SEEDS, Scope
 from rhosweep.analysis.recovery import drift_recovery
-from rhosweep.learners.learner import EventKind
+from rhosweep.learners.learner import EVENT, EventKind
 
 
 class Curves(NamedTuple):
@@ -33,11 +33,10 @@ def curves(scope: Scope, learner: str | None, contenders: dict[str, pd.DataFrame
     for at, (name, rows) in enumerate(contenders.items()):
         for stream, runs in _by_stream(scope, rows):
             runs = scope.parts.attach(runs, ["curves"] if at else ["curves", "events"])
-            events = np.empty(0) if at else np.concatenate(runs["events"].tolist())
-            if len(events):
-                events = events["index"][events["kind"] == EventKind.REPLACEMENT]
+            events = np.empty(0, EVENT) if at else np.concatenate(runs["events"].tolist())
+            replaced = events["index"][events["kind"] == EventKind.REPLACEMENT]
             drifts = json.loads(runs["drifts"].iloc[0])
-            panel = panels.setdefault(stream, Curves(stream, drifts, {}, events))
+            panel = panels.setdefault(stream, Curves(stream, drifts, {}, replaced))
             mean = np.mean([curve["accuracy"] for curve in runs["curves"]], axis=0)
             panel.lines[name] = runs["curves"].iloc[0]["instances"], mean
     caption = "Accuracy along each stream, as the mean over seeds."

@@ -8,7 +8,7 @@ from rhosweep.analysis.wording import printable
 
 _PREAMBLE = "% Written by rhosweep. Needs \\usepackage{booktabs}.\n"
 # What fits the text block of the article class, in characters and rows.
-_WIDTH, _GAP, _ROWS = 72, 2.6, 40
+_WIDTH, _GAP, _ROWS = 73, 2.6, 40
 _FLOATS_AT_ONCE = 12
 _SYMBOLS = {
     **{char: f"\\{char}" for char in "#$%&_{}"},
@@ -16,6 +16,7 @@ _SYMBOLS = {
     **{char: rf"\texttt{{\char{ord(char)}}}" for char in '\\^~"'},
     **{char: f"${char}$" for char in "<>|"},
     **{"λ": r"$\lambda$", "ρ": r"$\rho$", "×": r"$\times$", "±": r"$\pm$", "–": "--", "−": "$-$"},
+    **{"“": "``", "”": "''"},
     **{char: char for char in "ßæÆøØœŒłŁ"},
 }
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
@@ -41,9 +42,10 @@ def escaped(text: str) -> str:
 def _character(char: str) -> str:
     if char in _SYMBOLS or char.isascii():
         return _SYMBOLS.get(char, char)
-    letter, *marks = unicodedata.normalize("NFD", char)
-    if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
-        return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
+    parts = unicodedata.normalize("NFD", char)
+    letter, mark = parts[0], parts[1:]
+    if letter.isascii() and letter.isalpha() and mark in _ACCENTS:
+        return f"\\{_ACCENTS[mark]}{{{letter}}}"
     return escaped(f"[U+{ord(char):04X}]")
 
 
@@ -66,7 +68,7 @@ def _floats(table: Table) -> Iterator[str]:
 
 def _column_groups(table: Table) -> list[list[int]]:
     widths = [
-        _GAP + max(len(heading), *(len(row[at].text) for row in table.rows))
+        _GAP + max(map(_width, [heading, *(row[at].text for row in table.rows)]))
         for at, heading in enumerate(table.headings)
     ]
     groups = [[0]]
@@ -75,6 +77,11 @@ def _column_groups(table: Table) -> list[list[int]]:
             groups.append([0])
         groups[-1].append(at)
     return groups
+
+
+def _width(text: str) -> float:
+    """In digits, roughly."""
+    return sum(11 if "U+" in _character(char) else 1.5 if char.isupper() else 1 for char in text)
 
 
 def _cell(cell: Cell) -> str:

@@ -1,6 +1,8 @@
 """The figures. Each function draws one, within `canvas.styled`."""
 
+import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,9 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.ticker import LogLocator
 
 from rhosweep.analysis.basis import Basis
-from rhosweep.analysis.bootstrap import rho_bounds
 from rhosweep.analysis.page import canvas
 from rhosweep.analysis.page.canvas import BLUE, GREY, INK, VERMILION, legend, panels, shortened
 from rhosweep.analysis.page.drifts import Curves
@@ -61,9 +63,7 @@ def _against_lambda(
     rows = slice(None) if stream is None else slice(stream, stream + 1)
     means, places = getattr(trials, measure)[rows].mean(axis=0), np.arange(len(trials.values))
     if verdict.uncertainty:
-        margins = getattr(verdict.uncertainty.margins, measure)[-1 if stream is None else stream]
-        low, high = means - margins, means + margins
-        bounds = rho_bounds(means, margins) if measure == "rho" else (low, high)
+        bounds = verdict.uncertainty.bounds[measure][:, -1 if stream is None else stream]
         panel.fill_between(places, *bounds, color=BLUE, alpha=0.2, linewidth=0)
     panel.plot(places, means, color=BLUE, marker="o" if len(places) <= _MOST_MARKERS else "")
     best = trials.rho[rows].mean(axis=0).argmax()
@@ -135,6 +135,7 @@ def pareto(front: pd.DataFrame, basis: Basis) -> Figure:
             panel.annotate(label, place, (0, 5), textcoords="offset points", ha="center", size=7)
     if front["cost"].max() > 30 * front["cost"].min() > 0:
         panel.set_xscale("log")
+        panel.xaxis.set_major_locator(LogLocator(subs=(1, 3), numticks=12))
         panel.xaxis.set_major_formatter(canvas.tick_text)
         panel.minorticks_off()
     panel.margins(0.05, 0.12)
@@ -147,7 +148,7 @@ def accuracy_curves(streams: Sequence[Curves], contenders: Sequence[str]) -> Fig
     height = (1.9, 1.25, 0.95)[columns - 1]
     titles = [one.stream for one in streams]
     figure, axes = panels(titles, columns, height, "Instances", "Accuracy per window (%)")
-    styles = {
+    styles: dict[str, dict[str, Any]] = {
         name: {"color": colour, "linestyle": dashes, "linewidth": 0.9, "zorder": 9 - at}
         for at, (name, colour, dashes) in enumerate(
             zip(contenders, canvas.COLOURS, canvas.DASHES, strict=False)
@@ -189,26 +190,27 @@ def critical_difference(test: Friedman, joined: Sequence[tuple[float, float]]) -
     half, first_row = (count + 1) // 2, 0.7 + 0.45 * len(joined)
     depth = first_row + half
     figure = Figure((canvas.WIDTH, 0.17 * (depth + 3.6)))
-    panel = figure.add_axes((0.25, 0, 0.5, 1), ylim=(depth, -3.6), xlim=(1, count))
+    names = [f" {shortened(str(name), 30)} ({rank:.2f}) " for name, rank in test.ranks.items()]
+    side = max(0.2, 0.01 * max(map(len, names)))
+    panel = figure.add_axes((side, 0, 1 - 2 * side, 1), ylim=(depth, -3.6), xlim=(1, count))
     panel.set_axis_off()
 
     def line(x: Sequence[float], y: Sequence[float], colour: str = INK, width: float = 0.7) -> None:
         panel.plot(x, y, color=colour, linewidth=width, clip_on=False)
 
     line([1, count], [0, 0])
-    for rank in range(1, count + 1, -(-count // 15)):
+    for rank in range(1, count + 1, math.ceil(count * 0.04 / (1 - 2 * side))):
         line([rank, rank], [0, -0.3])
         panel.text(rank, -0.45, str(rank), ha="center", va="bottom")
     reach = min(count, 1 + test.critical_difference)
     line([1, 1, 1, reach, reach, reach], [-2.2, -1.8, -2, -2, -2.2, -1.8])
     beyond = ", longer than the axis" if test.critical_difference > count - 1 else ""
     panel.text(1, -2.45, f"critical difference {test.critical_difference:.2f}{beyond}", va="bottom")
-    for at, (name, rank) in enumerate(test.ranks.items()):
+    for at, (label, rank) in enumerate(zip(names, test.ranks, strict=True)):
         left = at < half
         row = first_row + (at if left else count - 1 - at)
         edge = 1 - 0.03 * (count - 1) if left else count + 0.03 * (count - 1)
         line([rank, rank, edge], [0, row, row], GREY)
-        label = f" {shortened(str(name), 20)} ({rank:.2f}) "
         panel.text(edge, row, label, ha="right" if left else "left", va="center")
     for at, span in enumerate(joined):
         line(span, [0.5 + 0.45 * at] * 2, BLUE, 3)

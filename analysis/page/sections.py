@@ -7,10 +7,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from rhosweep.analysis.audit import CHECKS, audit_notes
+from rhosweep.analysis.audit import audit_notes
 from rhosweep.analysis.basis import COSTS, METRICS, Value
 from rhosweep.analysis.means import BLOCK, seed_means, shared_average
 from rhosweep.analysis.page import contests, drifts, tables
+from rhosweep.analysis.page.case_studies import study_sections
 from rhosweep.analysis.page.content import Item, Section
 from rhosweep.analysis.page.scope import MOST_CONTENDERS, MOST_LEARNERS, Scope
 from rhosweep.analysis.rho import rho_of_means
@@ -22,6 +23,7 @@ from rhosweep.analysis.wording import capitalised, counted, lambda_text, listed
 
 def sections(scope: Scope) -> Iterator[Section]:
     report = scope.report
+    yield from study_sections(scope)
     elsewhere = _winners_on_other_bases(scope)
     for learner in scope.learners:
         verdict = report.verdicts[learner]
@@ -142,12 +144,12 @@ def _learners(scope: Scope) -> list[Item]:
     alone = ~places.get_level_values(0).duplicated(keep=False)
     chosen = alone | np.array([best.get(name) == value for name, value in places])
     chosen &= report.means.score.notna().any(axis="columns").to_numpy()
-    names = [contender(*place, basis) for place in places[chosen]]
+    names = [contender(learner, value, basis) for learner, value in places[chosen]]
     items: list[Item] = []
     if best:
         items.append(
-            f"A learner with a grid stands here at its best {basis.symbol}. That was picked on "
-            "these same runs, which flatters it a little."
+            f"A learner with a grid stands here at the {basis.symbol} with its highest ρ, which "
+            "need not be its most accurate. The Pareto front shows them all."
         )
     for caption, means in (
         (f"{capitalised(basis.metric_name)} in percent", report.means.score),
@@ -171,6 +173,9 @@ def _audit(scope: Scope) -> list[Item]:
     blocks = counted(len(report.runs.drop_duplicates(BLOCK)), "block")
     meaning = "A block is the runs that ρ compares: one learner's, on one stream with one seed."
     if report.audit.empty:
-        return [f"Nothing is flagged in {blocks}. None {'; none '.join(CHECKS.values())}.", meaning]
-    notes = [note.removeprefix("Timing: ") for note in audit_notes(report.audit)]
-    return [meaning, *notes, tables.audit(report.audit)]
+        passed = (
+            f"Nothing is flagged in {blocks}: each was timed side by side on one CPU model, no "
+            "wall time was far above its CPU time, and no run was too short to time."
+        )
+        return [meaning, passed]
+    return [meaning, *audit_notes(report.audit, scope.basis), tables.audit(report.audit)]

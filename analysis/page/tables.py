@@ -33,7 +33,8 @@ def means_table(
     caption: str, corner: str, means: pd.DataFrame, average: pd.Series, lowest_wins: bool = False
 ) -> Table:
     """A row per contender and a column per stream, or the other way round if that is narrower."""
-    values = np.column_stack([means.to_numpy()[:, :MOST_ROWS], average])
+    streams = [*stream_headings(means.columns[:MOST_ROWS]), *[AVERAGE] * (means.shape[1] > 1)]
+    values = np.column_stack([means.to_numpy()[:, :MOST_ROWS], average])[:, : len(streams)]
     signed = np.nan_to_num(-values if lowest_wins else values, nan=-np.inf)
     best = np.isclose(signed, signed.max(axis=0), rtol=1e-9, atol=0) & np.isfinite(signed)
     form = _cost_format(values) if lowest_wins else ".2f"
@@ -47,7 +48,6 @@ def means_table(
     if max(means.shape) > MOST_ROWS:
         caption += f" Cut to {MOST_ROWS} rows and streams; the CSV file is whole."
     names = [str(name) for name in means.index[:MOST_ROWS]]
-    streams = [*stream_headings(means.columns[:MOST_ROWS]), AVERAGE]
     if len(streams) > max(_WIDEST, len(names)):
         rows = [[Cell(s), *row] for s, row in zip(streams, zip(*cells, strict=True), strict=True)]
         return Table(caption, [f"Stream / {corner}", *names], rows)
@@ -83,8 +83,12 @@ def certainty(verdict: Verdict, of: str) -> Table:
         ]
         for value, row in zip(verdict.trials.values, verdict.intervals.itertuples(), strict=True)
     ]
+    caption = (
+        f"How sure mean ρ{of} is, from resampling whole seeds. On a stream whose differences are "
+        "near noise, the interval allows for any order of them."
+    )
     headings = [basis.symbol, "Mean ρ", "95% interval", "Probability best", "May be best"]
-    return capped(Table(f"How sure mean ρ{of} is, from resampling whole seeds.", headings, rows))
+    return capped(Table(caption, headings, rows))
 
 
 def grids(verdict: Verdict, of: str) -> Table:
@@ -148,7 +152,8 @@ def recovery(dips: pd.DataFrame, of: str) -> list[Table]:
     )
     time = (
         f"Instances from the drift until accuracy{of} has made up 90% of the way to its old level, "
-        "or to its new one if that is lower. A dash means no clear dip."
+        "or to its new one if that is lower. A dash means no clear dip, and "
+        "“no rise” that it stays down."
     )
     headings = ["Drift", *contenders]
     return [

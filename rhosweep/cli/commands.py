@@ -113,26 +113,55 @@ def status(
         show_status(found)
 
 
-@app.command(epilog=examples("report results/paper"))
-def report(folder: Folder) -> None:
-    """Print a sweep's ρ table, and write results.h5 and the CSV tables."""
+Metric = Annotated[
+    str,
+    Option(metavar="SCORE", help="accuracy, last_accuracy, kappa, balanced_accuracy or f1."),
+]
+Cost = Annotated[
+    str, Option("--cost", metavar="COST", help="cpu, wall, or work, which has no timing noise.")
+]
+Along = Annotated[str, Option(metavar="PARAMETER", help="The swept parameter that ρ ranks.")]
+
+
+@app.command(
+    epilog=examples(
+        "report results/paper",
+        "report results/paper --metric kappa --cost work",
+        "report results/ours results/moa --out both",
+    )
+)
+def report(
+    folders: Annotated[list[str], Argument(metavar="DIR...", help="One sweep's folder, or more.")],
+    metric: Metric = "accuracy",
+    cost: Cost = "cpu",
+    along: Along = "lambda",
+    out: Annotated[
+        str | None, Option(metavar="DIR", help="Where the report goes.", show_default="DIR/report")
+    ] = None,
+    figures: Annotated[bool, Option(help="Draw the figures.")] = True,
+) -> None:
+    """Say which λ is best and how sure that is; write the page, figures and tables."""
     from rhosweep.analysis.terminal import show_report
 
-    show_report(api.report(folder))
+    basis = {"metric": metric, "cost": cost, "along": along}
+    show_report(api.report(*folders, out=out, figures=figures, **basis))
 
 
 @app.command(epilog=examples("rho timings.csv", "rho timings.csv --csv > rho.csv"))
 def rho(
     table: Annotated[str, Argument(metavar="TABLE", help="A CSV file, or other delimited text.")],
     csv: Annotated[bool, Option("--csv", help="Print stream,lambda,rho as CSV.")] = False,
+    metric: Metric = "accuracy",
+    cost: Cost = "cpu",
+    along: Along = "lambda",
 ) -> None:
-    """Compute ρ from any table of stream, lambda, accuracy and seconds.
+    """Give ρ and the verdict for any table of stream, lambda, accuracy and seconds.
 
     The columns seed and learner are optional.
     """
     from rhosweep.analysis import terminal
 
-    found = api.rho(table)
+    found = api.rho(table, metric=metric, cost=cost, along=along)
     if csv:
         print(terminal.rho_csv(found), end="")
         terminal.show_notes(found.notes)

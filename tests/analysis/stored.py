@@ -1,14 +1,19 @@
 """Sweep folders filled with made-up results, through the real store."""
 
+import functools
+
 import numpy as np
 
+from rhosweep.analysis import report as reporting
 from rhosweep.learners.learner import EVENT
 from rhosweep.sweep.attempt import Attempt, RunResult
 from rhosweep.sweep.manifest import write_manifest
 from rhosweep.sweep.plan import Plan, PlannedLearner, PlannedStream, Variant
 from rhosweep.sweep.result_file import DOCUMENTS
 
-CURVE = np.zeros(3, [("instances", np.int64), ("accuracy", np.float64)])
+CURVE = np.array([(500, 60), (1000, 70)], [("instances", np.int64), ("accuracy", np.float64)])
+
+report = functools.partial(reporting.report, figures=False)
 
 
 def make_plan(learners=None, streams=("SEA", "LED"), seeds=2, instances=1000):
@@ -38,13 +43,17 @@ def store(folder, plan, measure=measured, skip=lambda names: False, runs_per_fil
                     "id": block.run_id(variant),
                     **names,
                     "instances": block.stream.instances,
-                    **measure(names),
                     "wall_seconds": 1.0,
                     "host": "node",
                     "finished": 0.0,
                     **dict.fromkeys(DOCUMENTS, "{}"),
+                    **measure(names),
                 }
-                attempt.add(RunResult(row, CURVE, np.empty(0, EVENT), np.zeros(2, np.uint8)))
+                attempt.add(
+                    RunResult(
+                        row, CURVE, np.empty(0, EVENT), np.full(125, block.seed % 256, np.uint8)
+                    )
+                )
                 held += 1
         if held >= runs_per_file:
             attempt.publish()

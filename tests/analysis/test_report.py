@@ -5,11 +5,10 @@ import pandas as pd
 import pytest
 
 from rhosweep.analysis.reducer import load
-from rhosweep.analysis.report import report
 from rhosweep.analysis.timing_table import rho_of_table
 from rhosweep.errors import InputError
 from rhosweep.sweep.manifest import write_manifest
-from tests.analysis.stored import make_plan, store
+from tests.analysis.stored import make_plan, report, store
 
 RHO = pytest.approx([200 / 11, 82, 200 / 11])
 
@@ -26,7 +25,7 @@ def test_the_tables_of_a_complete_sweep(tmp_path):
         assert list(table) == ["learner", "lambda", "SEA", "LED", "Avg"]
         assert table["lambda"].tolist() == [1, 2, 3]
         assert table["LED"].tolist() == expected and table["Avg"].tolist() == expected
-    runs = written(tmp_path, "runs")
+    runs = pd.read_csv(tmp_path / "report/runs.csv", keep_default_na=False)
     pd.testing.assert_frame_equal(runs, load(tmp_path)[list(runs)], check_dtype=False)
     assert len(runs) == 12
 
@@ -78,7 +77,7 @@ def test_nothing_of_an_earlier_plan_stays_in_the_tables(tmp_path, plan, runs):
 def test_names_stay_text_and_never_take_another_column(tmp_path):
     names = ["=1+1", "'=1+1", "@x", "Avg", "Avg (stream)", "lambda", 'a,"b"', "NA", "007"]
     found = report(store(tmp_path, make_plan({"-arf": [1.0, 2.0, 3.0]}, names, seeds=1)))
-    for path in (tmp_path / "report").iterdir():
+    for path in (tmp_path / "report").glob("*.csv"):
         rows = list(csv.reader(path.read_text().splitlines()))
         assert not any(cell.startswith(tuple("=+-@")) for row in rows for cell in row)
         assert len(set(rows[0])) == len(rows[0])
@@ -91,8 +90,8 @@ def test_names_stay_text_and_never_take_another_column(tmp_path):
 def test_a_copied_folder_gives_the_same_runs(tmp_path, absent):
     original = report(store(tmp_path / "original", make_plan()))
     ignore = shutil.ignore_patterns("report", *absent)
-    copy = shutil.copytree(original.folder, tmp_path / "copy", ignore=ignore)
-    shutil.rmtree(original.folder)
+    copy = shutil.copytree(original.sweeps[0], tmp_path / "copy", ignore=ignore)
+    shutil.rmtree(original.sweeps[0])
     pd.testing.assert_frame_equal(load(copy), original.runs)
     pd.testing.assert_frame_equal(report(copy).runs, original.runs)
     assert written(copy, "rho")["Avg"].tolist() == RHO

@@ -95,8 +95,8 @@ def test_a_repeated_run_or_absent_column_is_refused():
     runs = table(("A", 1, 1, 70, 1), ("A", 1, 1, 71, 1))
     with pytest.raises(InputError, match="occurs twice"):
         rho_table(runs)
-    with pytest.raises(InputError, match="unknown column 'kappa'"):
-        rho_table(runs, accuracy="kappa")
+    with pytest.raises(InputError, match="unknown metric 'kappa'"):
+        rho_table(runs, metric="kappa")
 
 
 @pytest.mark.parametrize("module", [rho_module, typed_numbers])

@@ -3,10 +3,9 @@ import re
 import pandas as pd
 import pytest
 
-from rhosweep.analysis.report import report
 from rhosweep.analysis.rho import rho_table
 from rhosweep.analysis.terminal import rho_csv, show_report, show_rho
-from tests.analysis.stored import make_plan, measured, store
+from tests.analysis.stored import make_plan, measured, report, store
 
 
 def runs_on(streams, learners=("arf",)):
@@ -29,7 +28,7 @@ def test_thirty_streams_lose_no_digit(capsys, monkeypatch, terminal):
     assert shown.count("18.18") == 62 and shown.count("*82.00") == 31
     assert all(stream in shown for stream in streams)
     assert (max(map(len, shown.splitlines())) <= 60) == terminal
-    assert "Best λ overall: 2 (mean ρ 82.00)" in shown
+    assert "Verdict: λ=2 has the highest ρ" in shown
 
 
 def test_names_are_neither_markup_nor_control_codes(capsys):
@@ -41,7 +40,7 @@ def test_names_are_neither_markup_nor_control_codes(capsys):
 def test_ties_are_said(capsys):
     show_rho(rho_table(runs_on(["SEA"]).query("`lambda` != 2")))
     shown = capsys.readouterr().out
-    assert "on SEA: a tie between 1 and 3" in shown and "overall: a tie between 1 and 3" in shown
+    assert "on SEA: a tie between 1 and 3" in shown and "λ=1 and 3 tie for the highest" in shown
 
 
 def test_a_report_shows_each_learner_and_keeps_notes_apart(tmp_path, capsys):

@@ -93,3 +93,17 @@ def test_an_absent_or_overlong_file_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(timing_table, "MOST_CHARACTERS", 50)
     with pytest.raises(InputError, match="limit of 50"):
         read(tmp_path, CLEAN)
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("Погода", "cp1251"), ("الطقس", "cp1256")])
+def test_the_code_pages_of_data_files_are_read(tmp_path, name, encoding):
+    assert list(read(tmp_path, CLEAN.replace("Café", name), encoding).rho) == [name]
+
+
+def test_another_score_cost_and_parameter(tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text("stream;Trees;Kappa (%);work\nA;10;-4;1\nA;20;0;2\nA;100;1;6\n")
+    table = rho_of_table(path, metric="kappa", cost="work", along="trees")
+    assert rho_csv(table) == "stream,trees,rho\nA,10,18.1818\nA,20,82.0000\nA,100,18.1818\n"
+    with pytest.raises(InputError, match="no f1 column"):
+        rho_of_table(path, metric="f1", cost="work", along="trees")
