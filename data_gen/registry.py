@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from rhosweep.data_gen.case_studies import STUDIES
 from rhosweep.data_gen.named_classes import RIVER
 from rhosweep.data_gen.published import PUBLISHED
 from rhosweep.data_gen.stream import StreamSettings
@@ -22,6 +23,9 @@ KINDS = {
     "hyperplane": "rhosweep.data_gen.generators.settings:HyperplaneSettings",
     "drift": "rhosweep.data_gen.drift:DriftSettings",
     "file": "rhosweep.data_gen.files.settings:FileSettings",
+    "amazon": "rhosweep.data_gen.case_studies.settings:AmazonSettings",
+    "hotels": "rhosweep.data_gen.case_studies.settings:HotelsSettings",
+    "tweets": "rhosweep.data_gen.case_studies.settings:TweetsSettings",
 }
 
 
@@ -60,7 +64,11 @@ def parse_stream(entry: str | Mapping[str, Any], folder: Path) -> tuple[str, Str
     table = {"kind": "file", **table}
     kind = str(table["kind"])
     default_name = kind.rpartition("." if kind.startswith(RIVER) else ":")[2]
-    if kind == "file" and isinstance(table.get("path"), str | Path):
+    if kind == "hotels" and isinstance(table.get("lexicon"), str | Path):
+        table["lexicon"] = str(_absolute(table["lexicon"], folder))
+    if kind == "tweets" and "/" in str(table.get("model")):
+        table["model"] = str(_absolute(str(table["model"]), folder))
+    if kind in ("file", *STUDIES) and isinstance(table.get("path"), str | Path):
         path = _absolute(table["path"], folder)
         table["path"] = str(path)
         default_name = Path(path.stem if path.suffix.lower() == ".gz" else path.name).stem

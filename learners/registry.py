@@ -11,6 +11,8 @@ from rhosweep.learners.peers.named_model import settings_for
 
 KINDS = {
     "arf": "rhosweep.learners.forest.settings:ForestSettings",
+    "majority": "rhosweep.learners.baselines:MajoritySettings",
+    "no-change": "rhosweep.learners.baselines:NoChangeSettings",
     "moa-arf": "rhosweep.learners.peers.forest_settings:MoaForestSettings",
     "river-arf": "rhosweep.learners.peers.forest_settings:RiverForestSettings",
 }

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from pydantic import Field, StrictInt, field_validator
@@ -22,6 +23,8 @@ class Overrides(FileOverrides):
     trees: StrictInt | None = None
     streams: list[Any] | None = Field(default=None, min_length=1)
     learners: list[str] | None = Field(default=None, min_length=1)
+    lexicon: Path | None = None
+    period: str | None = None
 
     @field_validator("lambdas", mode="before")
     @classmethod

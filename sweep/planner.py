@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rhosweep.data_gen.files import cache
+from rhosweep.data_gen.files.settings import CachedSettings
 from rhosweep.data_gen.registry import parse_stream
 from rhosweep.data_gen.stream import StreamSettings
 from rhosweep.errors import InputError
 from rhosweep.sweep.axes import grid_size
+from rhosweep.sweep.case_studies import read_like, with_study_options
 from rhosweep.sweep.identity import find_modules_in, settings_fingerprint
 from rhosweep.sweep.overrides import Overrides
 from rhosweep.sweep.plan import MOST_RUNS, Plan, PlannedStream
@@ -25,7 +27,7 @@ class NamedStream(NamedTuple):
     """None reads a file whole."""
 
     def with_file_options(self, options: Mapping[str, Any]) -> "NamedStream":
-        if not options or self.settings.kind != "file":
+        if not options or not isinstance(self.settings, CachedSettings):
             return self
         changed = self.settings.parse({**self.settings.model_dump(), **options})
         return self._replace(settings=changed)
@@ -80,13 +82,16 @@ def _streams(sweep: SweepFile, overrides: Overrides, folder: Path) -> list[Named
             if isinstance(entry, str) and entry.casefold() in own:
                 streams.append(own[entry.casefold()])
             else:
-                name, settings = parse_stream(entry, Path.cwd())
-                length = overrides.instances if settings.kind == "file" else instances
+                brought = read_like(entry, [stream.settings for stream in own.values()])
+                name, settings = parse_stream(brought, Path.cwd())
+                length = overrides.instances if isinstance(settings, CachedSettings) else instances
                 streams.append(NamedStream(name, settings, length))
     if not streams:
         raise InputError('this sweep has no streams: add, say, streams = ["SEA"]')
+    changed = with_study_options([stream.settings for stream in streams], overrides)
+    streams = [one._replace(settings=new) for one, new in zip(streams, changed, strict=True)]
     options = overrides.for_files()
-    if options and all(stream.settings.kind != "file" for stream in streams):
+    if options and not any(isinstance(stream.settings, CachedSettings) for stream in streams):
         raise InputError(f"`{min(options)}` is for a data file, and no stream here is a file")
     return [stream.with_file_options(options) for stream in streams]
 

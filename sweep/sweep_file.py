@@ -8,11 +8,12 @@ from typing import Annotated, Any
 
 from pydantic import Field, StrictInt, field_validator
 
+from rhosweep.data_gen.case_studies import STUDIES
 from rhosweep.data_gen.stream import MOST_INSTANCES
 from rhosweep.errors import InputError, unknown
 from rhosweep.settings import Settings
 
-BUILT_IN = {"paper": Path(__file__).with_name("paper.toml")}
+BUILT_IN = {name: Path(__file__).with_name(f"{name}.toml") for name in ("paper", *STUDIES)}
 DEFAULT_INSTANCES = 1_000_000
 """The length of an endless stream where none is given."""
 MOST_SEED = 2**31 - 1

@@ -8,7 +8,9 @@ from typer import Argument, Option
 
 from rhosweep.cli.file_options import FILE_OPTIONS
 
-Sweep = Annotated[str, Argument(metavar="SWEEP", help="A TOML file, or 'paper', the built-in one.")]
+Sweep = Annotated[
+    str, Argument(metavar="SWEEP", help="A TOML file, or paper, amazon, hotels or tweets.")
+]
 Folder = Annotated[str, Argument(metavar="DIR", help="A sweep's folder.")]
 Out = Annotated[str, Option(metavar="DIR", help="The sweep's folder, created if need be.")]
 Retime = Annotated[
@@ -26,6 +28,8 @@ _OVERRIDES: Options = {
     "trees": (int, "N", "Trees per forest."),
     "streams": (list[str], "LIST", "Names or data files: SEA,elec.arff."),
     "learners": (list[str], "LIST", "Names or kinds: arf,my.module:MySettings."),
+    "lexicon": (str, "FILE", "For the hotels study: a table of terms and polarities."),
+    "period": (str, "DATES", "For the tweets study: 2020-04, or 2020-03-15..2020-05."),
     **FILE_OPTIONS,
 }
 

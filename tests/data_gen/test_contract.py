@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rhosweep.data_gen.case_studies import STUDIES
 from rhosweep.data_gen.published import PUBLISHED
 from rhosweep.data_gen.registry import KINDS
 from rhosweep.data_gen.stream import CHUNK_BYTES, MOST_INSTANCES
@@ -16,7 +17,7 @@ from tests.data_gen.building import TAGGED, rows_of, settings_of, stream_of, tag
 
 ENTRIES = [
     *PUBLISHED,
-    *({"kind": kind} for kind in KINDS if kind not in ("drift", "file")),
+    *({"kind": kind} for kind in KINDS if kind not in ("drift", "file", *STUDIES)),
     {"kind": "sea", "balance_classes": True},
     {"kind": "agrawal", "balance_classes": True},
     TAGGED,

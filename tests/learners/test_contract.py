@@ -49,6 +49,8 @@ def test_it_learns_and_answers_with_class_indices(table, classes, missing):
     assert predicted.dtype == np.int32
     assert predicted.shape == labels.shape
     assert set(predicted) <= set(range(classes))
+    if table["kind"] in ("majority", "no-change"):
+        return  # They are the mark to beat. test_baselines.py holds them to their definitions.
     settled = slice(ROWS // 4, ROWS // 2)
     majority = np.bincount(labels[settled]).max() / len(labels[settled])
     assert np.mean(predicted[settled] == labels[settled]) > majority + 0.1
