@@ -21,7 +21,13 @@ import pyarrow as pa
 from numpy.typing import DTypeLike, NDArray
 
 from rhosweep.data_gen.files.description import Description, Stored
-from rhosweep.data_gen.files.levels import MISSING_CODE, MOST_LEVELS, Coder, merge_letter_cases
+from rhosweep.data_gen.files.levels import (
+    MISSING_CODE,
+    MOST_LEVELS,
+    Coder,
+    merge_spellings,
+    merged_note,
+)
 from rhosweep.data_gen.files.table import MOST_COLUMNS, Column, Table, fault, quoted
 from rhosweep.data_gen.files.target import Target, TargetFault
 from rhosweep.data_gen.files.words import hash_words
@@ -47,11 +53,7 @@ def convert(table: Table, text_columns: int, file: IO[bytes]) -> Description:
             raise fault(table.path, "the file has no rows of data")
         classes, labels = target.classes(labelled)
         _recode(cache["labels"], labels)
-        notes = [
-            f"reading {quoted(column.name)} as nominal: it has {column.remark}"
-            for column in features
-            if column.kind == "nominal" and column.remark
-        ]
+        notes = list(target.notes)
         if rows > labelled:
             notes.append(f"leaving out the rows with no label, {rows - labelled:,} of {rows:,}")
         stored = [
@@ -119,13 +121,14 @@ def _write_levels(group: h5py.Group, column: Column, coder: Coder, notes: list[s
     """False for a column of row ids: nothing learnt from one row's id applies to another row."""
     levels = coder.levels
     if column.guessed and len(levels) == len(group["codes"]) >= _LEAST_ROWS_TO_JUDGE:
-        notes[:] = [note for note in notes if not note.startswith(f"reading {quoted(column.name)}")]
         notes.append(f"leaving out {quoted(column.name)}, which differs in every row")
         return False
-    if column.guessed and (merged := merge_letter_cases(levels)):
+    if column.remark:
+        notes.append(f"reading {quoted(column.name)} as nominal ({column.remark})")
+    if column.guessed and (merged := merge_spellings(levels)):
         levels = merged[0]
         _recode(group["codes"], merged[1])
-        notes.append(f"merging the levels of {quoted(column.name)} that differ only in letter case")
+        notes.append(merged_note(column.name))
     _, offsets, content = levels.buffers()
     group["offsets"] = ends = np.frombuffer(offsets, np.int64, len(levels) + 1)
     group["levels"] = np.frombuffer(content or b"", np.uint8, ends[-1])

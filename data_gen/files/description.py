@@ -35,12 +35,6 @@ class Description(NamedTuple):
         found = cls(*_tuples(json.loads(text)))
         return found._replace(columns=tuple(Stored(*column) for column in found.columns))
 
-    def warnings(self, shuffled: bool) -> tuple[str, ...]:
-        if shuffled or not self.sorted_by_class:
-            return self.notes
-        cause = "the rows are sorted by class, so repeating the last label scores nearly 100%"
-        return (*self.notes, f"{cause}: set `shuffle` or `order_by`")
-
 
 def _tuples(values: list) -> tuple:
     return tuple(_tuples(value) if isinstance(value, list) else value for value in values)

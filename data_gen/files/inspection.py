@@ -72,7 +72,7 @@ def inspect_file(settings: FileSettings) -> Inspection:
         return found
     for key in set(range(len(features))) - {column.key for column in description.columns}:
         found.columns[features[key].place].role = "left out"
-    found.instances, found.notes = description.rows, description.warnings(settings.shuffle)
+    found.instances, found.notes = description.rows, settings.warnings(description)
     found.classes = dict(zip(description.classes, description.class_counts, strict=True))
     return found
 

@@ -1,18 +1,20 @@
 """Numbers for the values of a nominal column."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
+
+from rhosweep.data_gen.files.table import quoted
 
 MOST_LEVELS = 50_000_000
 MISSING_CODE = -1
 _LEAST_GROUP = 2**17
 _MOST_IN_A_TUPLE = 2**16
-_MOST_FOLDED_LEVELS = 100
+_MOST_MERGED_LEVELS = 1_000
 
 
 class Coder:
@@ -41,20 +43,25 @@ class Coder:
         return np.asarray(coded.indices[known:].fill_null(MISSING_CODE))
 
 
-def merge_letter_cases(levels: pa.Array) -> tuple[pa.Array, NDArray[np.int32]] | None:
-    """Where `Yes` and `yes` both occur: the first spelling of each level, and the new codes.
+def merge_spellings(levels: pa.Array) -> tuple[pa.Array, NDArray[np.int32]] | None:
+    """Where `Yes`, `yes` and `yes.` occur: the first spelling of each level, and the new codes.
 
     Among single letters, pairs such as the genotypes `Aa` and `aa`, and ids, case has a meaning.
     """
-    if len(levels) > _MOST_FOLDED_LEVELS:
+    if len(levels) > _MOST_MERGED_LEVELS:
         return None
-    folded = pc.utf8_lower(levels).dictionary_encode()
+    plain = (unicodedata.normalize("NFKC", level).casefold() for level in levels.to_pylist())
+    folded = pa.array([level.removesuffix(".") for level in plain], pa.string()).dictionary_encode()
     codes = np.asarray(folded.indices)
     _, firsts, counts = np.unique(codes, return_index=True, return_counts=True)
     repeated = folded.dictionary.filter(counts > 1).to_pylist()
     if any(len(level) > 2 or level == "no" for level in repeated):
         return levels.take(firsts), codes
     return None
+
+
+def merged_note(name: str) -> str:
+    return f"merging values of {quoted(name)} that differ only in letter case or a full stop"
 
 
 def as_sequence(levels: pa.Array) -> Sequence[str]:

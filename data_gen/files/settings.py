@@ -11,11 +11,13 @@ from pydantic import Field, model_validator
 from rhosweep.data_gen.files import cache
 from rhosweep.data_gen.files.description import Description
 from rhosweep.data_gen.files.options import ColumnName, ColumnNames, ReadOptions
-from rhosweep.data_gen.files.table import Column, Table, fault
+from rhosweep.data_gen.files.table import Column, Table, fault, quoted
 from rhosweep.data_gen.stream import Stream, StreamSettings
 
 _CACHE_VERSION = 1
 """Raised whenever the same file and options start to convert to something else."""
+
+_TARGET_NAMES = ("class", "label", "target")
 
 _log = logging.getLogger(__name__)
 
@@ -47,12 +49,20 @@ class CachedSettings(StreamSettings):
     def check(self) -> int:
         """Convert the file, raising `InputError` at a fault. Return its labelled rows."""
         _, description = self.converted()
-        for warning in description.warnings(self.shuffle):
+        for warning in self.warnings(description):
             _log.warning("%s: %s", self.path, warning)
         return description.rows
 
+    def warnings(self, description: Description) -> tuple[str, ...]:
+        if self.shuffle or not description.sorted_by_class:
+            return description.notes
+        cause = "the rows are sorted by class, so repeating the last label scores nearly 100%"
+        return (*description.notes, f"{cause}: set `shuffle` or `order_by`")
+
     def identity(self) -> dict[str, Any]:
-        _, description = self.converted()
+        return self.identity_of(self.converted()[1])
+
+    def identity_of(self, description: Description) -> dict[str, Any]:
         has_text = any(column.kind == "text" for column in description.columns)
         return {
             "kind": self.kind,
@@ -63,6 +73,11 @@ class CachedSettings(StreamSettings):
             "words": [self.text_columns, self.text_weights] if has_text else None,
         }
 
+    def write_converted(self, file: IO[bytes]) -> None:
+        from rhosweep.data_gen.files.conversion import convert
+
+        convert(self.table(), self.text_columns, file)
+
     def converted(self) -> tuple[Path, Description]:
         """The HDF5 file for the sources as they are now, which is made if need be."""
         states = [cache.file_state(path) for path in self.sources()]
@@ -71,9 +86,7 @@ class CachedSettings(StreamSettings):
         versions = [_CACHE_VERSION, self.algorithm_version]
 
         def write(file: IO[bytes]) -> None:
-            from rhosweep.data_gen.files.conversion import convert
-
-            convert(self.table(), self.text_columns, file)
+            self.write_converted(file)
             if states != [cache.file_state(path) for path in self.sources()]:
                 raise fault(self.path, "the file changed while it was being read")
 
@@ -99,6 +112,14 @@ class FileSettings(CachedSettings, ReadOptions):
         from rhosweep.data_gen.files.formats import read_table
 
         return self.arranged(read_table(self.path, self))
+
+    def warnings(self, description: Description) -> tuple[str, ...]:
+        found = super().warnings(description)
+        others = [c.name for c in description.columns if c.name.casefold() in _TARGET_NAMES]
+        if self.target is not None or description.target.casefold() in _TARGET_NAMES or not others:
+            return found
+        last = f"the target is the last column, {quoted(description.target)}"
+        return (*found, f"{last}, and {quoted(others[0])} is a feature: set `target` if not")
 
     def arranged(self, table: Table) -> Table:
         """The whole file's `table` without what is dropped, in order, and with the target last."""

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from rhosweep.data_gen.files.levels import Coder, merge_letter_cases
+from rhosweep.data_gen.files.levels import Coder, merge_spellings, merged_note
 from rhosweep.data_gen.files.table import Batch, Table, quoted
 from rhosweep.errors import InputError
 
@@ -22,6 +22,7 @@ class Target:
     """The last column of a table, coded as it is read."""
 
     def __init__(self, table: Table) -> None:
+        self.notes: list[str] = []
         self._table = table
         self._column = column = table.columns[-1]
         self._coder = Coder(pa.large_string() if column.is_spelt else pa.float64())
@@ -53,8 +54,9 @@ class Target:
         They are sorted: in order of appearance, the first row's label would always be 0.
         """
         column, found = self._column, self._coder.levels
-        if column.is_spelt and column.guessed and (merged := merge_letter_cases(found)):
+        if column.is_spelt and column.guessed and (merged := merge_spellings(found)):
             found = merged[0].take(merged[1])
+            self.notes.append(merged_note(column.name))
         names = found.to_pylist()
         if not column.is_spelt:
             names = [column.levels[int(n)] if column.levels else str(int(n)) for n in names]

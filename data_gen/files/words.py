@@ -1,10 +1,12 @@
 """Texts as features. Hashing needs no vocabulary, and weights come from the rows so far."""
 
+import unicodedata
+
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-# \w alone would cut words at accents that are characters of their own, and at Arabic and Indic vowels.
+# \w alone would cut words at combining accents, and at Arabic and Indic vowels.
 _WORD = r"[\w\u0300-\u036f\u0610-\u061a\u064b-\u065f\u0670\u0900-\u0963\u0966-\u0dff]+"
 
 
@@ -15,7 +17,7 @@ def hash_words(texts: pa.Array, width: int) -> tuple[NDArray[np.int32], NDArray[
     hasher = HashingVectorizer(
         n_features=width, token_pattern=_WORD, alternate_sign=False, norm=None, dtype=np.int32
     )
-    counts = hasher.transform(texts.fill_null("").to_pylist())
+    counts = hasher.transform(unicodedata.normalize("NFKC", t or "") for t in texts.to_pylist())
     lengths = np.where(texts.is_null(), -1, np.asarray(counts.sum(axis=1)).ravel())
     return lengths.astype(np.int32), np.repeat(counts.indices, counts.data).astype(np.uint16)
 

@@ -3,6 +3,9 @@
 import numpy as np
 import pytest
 
+from rhosweep.data_gen.files.columns import named_batches
+from rhosweep.data_gen.files.formats import read_table
+from rhosweep.data_gen.files.options import ReadOptions
 from rhosweep.data_gen.files.settings import FileSettings
 from rhosweep.errors import InputError
 
@@ -21,6 +24,13 @@ def read(path, **options):
     features, labels = stream.read(rows + 1)
     assert len(labels) == rows
     return stream.schema, features, labels.tolist()
+
+
+def rows_of(path, **options):
+    """The columns of a file, and each row as Python values."""
+    table = read_table(path, ReadOptions(**options))
+    batches = named_batches(table, {str(i): column for i, column in enumerate(table.columns)})
+    return table.columns, [tuple(row.values()) for batch in batches for row in batch.to_pylist()]
 
 
 def assert_rows(path, features, labels, **options):

@@ -2,15 +2,13 @@
 
 from unittest.mock import patch
 
-import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rhosweep.data_gen.files import text
 from rhosweep.data_gen.files.settings import FileSettings
-from rhosweep.data_gen.files.source import read_table
 from rhosweep.errors import InputError
-from tests.files.reading import declare
+from tests.files.reading import declare, rows_of
 
 WORDS = st.text("ab1é日 ,'\"\\%{}?@\t\n\r\x85", max_size=5)
 ESCAPES = {"\\": r"\\", "\n": r"\n", "\r": r"\r"}
@@ -53,25 +51,14 @@ def write(names, types, rows, random):
     return "".join(line + random.choice(["\n", "\r\n", "\n\n", " % it's {\n"]) for line in lines)
 
 
-def decode(cell, column, texts):
-    if np.isnan(cell):
-        return None
-    return cell if column.kind == "numeric" else (column.levels or texts)[int(cell)]
-
-
 @settings(max_examples=200)
 @given(tables(), st.randoms(use_true_random=True), st.sampled_from([1, 30, 10_000]))
 def test_any_table_comes_back_whatever_its_spelling_and_blocks(save, table, random, block):
     names, types, rows = table
     with patch.object(text, "_BLOCK_CHARACTERS", block):
-        found = read_table(FileSettings(path=save(write(names, types, rows, random))))
-        batches = list(found.batches())
-    assert [column.name for column in found.columns] == names
-    assert rows == [
-        tuple(decode(*pair, batch.texts) for pair in zip(row, found.columns, strict=True))
-        for batch in batches
-        for row in batch.cells
-    ]
+        columns, found = rows_of(save(write(names, types, rows, random)))
+    assert [column.name for column in columns] == names
+    assert found == rows
 
 
 SOUND = declare("x real", "d date yyyy-MM-dd", "s string", "class {n,'p q'}") + (

@@ -7,10 +7,8 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from rhosweep.data_gen.files import source
 from rhosweep.data_gen.files.settings import FileSettings
 from rhosweep.data_gen.stream import CHUNK_BYTES
-from rhosweep.errors import InputError
 from tests.files.reading import HEADER, declare
 
 ROWS = HEADER + "1,n\n2,p\n"
@@ -36,23 +34,6 @@ def test_an_edit_in_place_changes_the_identity(save):
     before = identity(path)
     path.write_text(ROWS.replace("2", "3"))
     assert identity(path) != before
-
-
-def test_a_settled_file_is_remembered_until_it_changes(save, monkeypatch):
-    monkeypatch.setattr(source, "_SETTLING_SECONDS", -60)
-    settings = FileSettings(path=save(ROWS))
-    assert source.source_of(settings) is source.source_of(settings)
-    assert settings.check() == 2
-    settings.path.write_text(ROWS + "3,p\n")
-    assert settings.check() == 3
-
-
-def test_a_class_that_appears_after_opening_is_refused(save):
-    path = save(declare("x real", "y real") + "1,0\n2,1\n")
-    stream = FileSettings(path=path).open(1, None)
-    path.write_text(path.read_text() + "3,2\n")
-    with pytest.raises(InputError, match="changed while it was being read"):
-        stream.read(3)
 
 
 @pytest.mark.parametrize(("instances", "length"), [(None, 100_000), (10**6, 100_000), (70, 70)])

@@ -9,7 +9,7 @@ from rhosweep.data_gen.files import text
 from rhosweep.data_gen.files.arff import header
 from rhosweep.data_gen.files.settings import FileSettings
 from rhosweep.errors import InputError
-from tests.files.reading import HEADER, declare, read, refusal
+from tests.files.reading import HEADER, declare, read, refusal, rows_of
 
 
 def with_class(name):
@@ -32,6 +32,24 @@ def test_the_encoding_is_detected(save, encoding, name, numbers):
     assert read(path)[0].classes == (name, "b")
 
 
+@pytest.mark.parametrize("plain_rows", [0, 50])
+@pytest.mark.parametrize(
+    ("encoding", "word"),
+    [
+        *(
+            (e, w)
+            for e in ("cp1252", "utf-8")
+            for w in ("Café", "José", "à", "été", "25°C", "“so”")
+        ),
+        *(("cp1251", word) for word in ("да", "Москва")),
+        *(("cp1256", word) for word in ("نعم", "الرياض")),
+    ],
+)
+def test_one_word_is_enough_to_tell_the_encoding(save, encoding, word, plain_rows):
+    content = f"name,y\n{word},1\n" + "the plain name of a product,0\n" * plain_rows
+    assert rows_of(save(content.encode(encoding), "a.csv"))[1][0] == (word, 1)
+
+
 def test_any_encoding_can_be_named(save):
     path = save(with_class("はい").encode("shift_jis"))
     assert read(path, encoding="shift_jis")[0].classes == ("はい", "b")
@@ -44,7 +62,7 @@ def test_an_accent_after_megabytes_of_ascii_is_never_garbled(save):
     plain = "no checking account and a critical credit history"
     content = declare("x real", "class string") + f"1,'{plain}'\n" * 25_000 + "2,café\n"
     assert read(save(content))[0].classes == ("café", plain)
-    assert "set `encoding`" in refusal(save(content.encode("cp1252")))
+    assert read(save(content.encode("cp1252")))[0].classes == ("café", plain)
 
 
 def test_what_is_not_a_readable_text_file_is_refused(save, tmp_path):
@@ -66,5 +84,5 @@ def test_input_past_a_limit_is_refused(save, monkeypatch):
     assert "the header is over" in refusal(save("% note\n" * 200 + HEADER))
     assert "more attributes" in refusal(save(declare(*["x real"] * 4)))
     texts = declare("a string", "b string", "class {n,p}").replace("@data", "@data\na,b,n\na,b,p")
-    monkeypatch.setattr("rhosweep.data_gen.files.stream.MOST_COLUMNS", 2000)
+    monkeypatch.setattr("rhosweep.data_gen.files.conversion.MOST_COLUMNS", 2000)
     assert "lower `text_columns`" in refusal(save(texts))

@@ -1,0 +1,186 @@
+"""Delimited text as people save it gives the clean file's stream, or an error that says why not."""
+
+import csv
+import gzip
+import io
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from rhosweep.data_gen.files import grid, text
+from rhosweep.data_gen.files.settings import FileSettings
+from rhosweep.data_gen.schema import Feature, Schema
+from rhosweep.errors import InputError
+from tests.files.reading import assert_rows, read, refusal, rows_of
+
+HEAD = "size,town,class\n"
+BODY = "1.5,Zürich,p\n-2,Oslo,n\n,Zürich,p\n1200.25,,n\n"
+CLEAN = HEAD + BODY
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+FEATURES = [[1.5, 0], [-2, 1], [np.nan, 0], [1200.25, np.nan]]
+
+
+def requoted(form):
+    cells = (line.split(",") for line in CLEAN.splitlines())
+    return "".join(",".join(map(form.format, row)) + "\n" for row in cells)
+
+
+SAVED = {
+    "clean": CLEAN,
+    **{f"separator {mark!r}": CLEAN.replace(",", mark) for mark in (";", "\t", "|", ", ", " , ")},
+    "aligned by spaces": "size  town class\n 1.5 Zürich p\n-2   Oslo n \n? Zürich p\n1200.25 NA n",
+    "decimal commas": EUROPEAN,
+    "grouped digits": EUROPEAN.replace("1200", "1.200"),
+    "quoted groups": CLEAN.replace("1200.25", '"1,200.25"'),
+    "money": CLEAN.replace("1.5", "$1.50").replace("-2", "(2)"),
+    "Excel's hint": "sep=;\n" + EUROPEAN,
+    "all quoted": requoted('"{}"'),
+    "quoted after spaces": requoted(' "{}" '),
+    "single quotes": requoted("'{}'"),
+    "title": "Sales, by town\n\n" + CLEAN,
+    "padded title": "Sales;;\nMarch 2024;;\n;;\n" + EUROPEAN,
+    "comments": "# made on Monday\n" + HEAD + "# a note\n" + BODY,
+    "empty rows": "\n" + CLEAN.replace("\n", "\n\n,,\n \n"),
+    "separators at line ends": CLEAN.replace("\n", ",\n"),
+    "the same but for the header": HEAD + BODY.replace("\n", ",\n"),
+    "an empty first column": "".join(f",{line}\n" for line in CLEAN.splitlines()),
+    "joined files": CLEAN.replace("Oslo,n\n", "Oslo,n\n" + HEAD),
+    "? and NA": CLEAN.replace("\n,", "\n?,").replace(",,", ",NA,"),
+    "a dash and #N/A": CLEAN.replace("\n,", "\n-,").replace(",,", ",#N/A,"),
+    "letter case": CLEAN.replace("\n,Zürich,p", "\n,ZÜRICH,p"),
+    "mixed line ends": CLEAN.replace("\n", "\r\n", 2).replace("p\n", "p\r").rstrip(),
+    **{code: CLEAN.encode(code) for code in ("utf-8-sig", "utf-16", "utf-16-le", "cp1252")},
+    "gzipped UTF-16": gzip.compress(EUROPEAN.encode("utf-16")),
+}
+
+
+@pytest.mark.parametrize("content", SAVED.values(), ids=SAVED)
+def test_every_way_to_save_gives_the_clean_result(save, content):
+    path = save(content, "data.csv")
+    features = (Feature("size"), Feature("town", ("Zürich", "Oslo")))
+    assert read(path)[0] == Schema(features, ("n", "p"))
+    assert_rows(path, FEATURES, [1, 0, 1, 0])
+
+
+@pytest.mark.parametrize("body", [BODY, EUROPEAN.partition("\n")[2], "My data\n" + BODY])
+def test_without_a_header_no_row_is_lost(save, body):
+    path = save(body, "data.txt")
+    assert read(path)[0].target == "column3"
+    assert_rows(path, FEATURES, [1, 0, 1, 0])
+
+
+def test_a_first_row_that_is_mostly_empty_is_no_title(save):
+    assert rows_of(save(",,,p\n1,2,3,n\n4,5,6,p\n", "a.csv"))[1][0] == (None, None, None, "p")
+
+
+@pytest.mark.parametrize("head", ["", "colour,shape,class\n"])
+def test_a_table_of_words_may_have_a_header_or_none(save, head):
+    path = save(head + "red,round,yes\nblue,flat,no\n" * 3, "a.csv")
+    assert len(read(path)[2]) == 6
+    assert len(rows_of(path, header=bool(head))[1]) == 6
+    assert (rows_of(path, header=not head)[0][0].name) == ("column1" if head else "red")
+
+
+def test_numbers_as_names_are_a_header_where_pandas_wrote_them(save):
+    assert len(rows_of(save("0,1,2\n1.5,2.5,1\n3.5,4.5,0\n", "a.csv"))[1]) == 2
+
+
+def test_years_as_names_are_a_header_and_one_odd_cell_is_none(save):
+    rows = "".join(f"{i},{i * i},{i % 5},{'np'[i % 2]}\n" for i in range(12))
+    assert read(save("2019,2020,2021,class\n" + rows, "a.csv"))[0].target == "class"
+    assert len(read(save("1,2,3,p\n" + rows, "a.csv"))[2]) == 13
+    assert "line 1, column 1" in refusal(save("about 7,2,3,p\n" + rows, "a.csv"))
+
+
+def test_stray_quotes_and_unicode_line_ends_are_text(save):
+    texts = ['"It was so', "a\x85b\u2028c", 'it ended"', '12" or so', '"Yes" he said']
+    path = save("".join(f"{text}\t{i % 2}\n" for i, text in enumerate(texts)), "a.tsv")
+    assert [row[0] for row in rows_of(path)[1]] == texts
+
+
+def test_quotes_may_first_appear_late_and_span_blocks(save):
+    content = "x,note,y\n" + "1,plain,a\n" * 2_000 + '2,"one, ""two""\n\nthree",b\n3,end,a\n'
+    with patch.object(text, "_BLOCK_CHARACTERS", 20_014):
+        rows = rows_of(save(content, "a.csv"))[1]
+    assert rows[1_999:] == [(1, "plain", "a"), (2, 'one, "two"\n\nthree', "b"), (3, "end", "a")]
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("1,Oslo", "line 9: expected 3 cells, found 2 in '1 | Oslo'"),
+        ("1,5,Oslo,p", "line 9: expected 3 cells, found 4"),
+        ('1,"Oslo,p', "line 9: a quote is never closed"),
+        ("abc,Oslo,p", "line 9, column 1 ('size'): 'abc' is not a number"),
+    ],
+)
+def test_a_bad_row_is_named_by_its_line(save, row, message):
+    assert message in refusal(save(f'{CLEAN}\n7,"New\nYork",p\n{row}\n{BODY}', "a.csv"))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "the file is empty"),
+        ("\n,,\n", "the file is empty"),
+        (HEAD, "the file has no rows of data"),
+        ("y\na\nb\n", "no column besides the target"),
+        ("x,y\n1,5,p\n2,5,n\n", "line 1: expected 3 cells, found 2"),
+        ("x,y\n1,p\n2,p\n", "single class"),
+        ("x,y\n1,0.5\n2,1.5\n", "line 2, column 2 ('y'): the target is continuous"),
+    ],
+)
+def test_what_is_no_stream_is_refused(save, content, message):
+    assert message in refusal(save(content, "a.csv"))
+
+
+def test_too_many_columns_are_refused(save, monkeypatch):
+    monkeypatch.setattr(grid, "MOST_UNDECLARED_COLUMNS", 2)
+    assert "more columns than the limit" in refusal(save("a,b,c\n1,2,3\n", "a.csv"))
+
+
+@pytest.mark.parametrize("name", ["a[1].csv", "*.csv", 'it\'s "$(id)".csv', "s3:x?.csv"])
+def test_a_path_is_only_a_path(save, name):
+    path = save(CLEAN + f"{len(name)},Oslo,n\n", name)
+    (path.parent / "a1.csv").write_text("other,file\n1,2\n")
+    assert len(rows_of(path)[1]) == 5
+
+
+WORDS = st.text('ab é,;\t"\n#\x85', max_size=6).map(lambda text: f"w{text}w")
+
+
+@settings(max_examples=100)
+@given(
+    st.lists(st.tuples(st.floats(-1e6, 1e6), WORDS, WORDS), min_size=1, max_size=8),
+    st.sampled_from(",;\t"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    st.sampled_from([40, 10_000]),
+)
+def test_whatever_python_writes_comes_back(save, rows, separator, quoting, block):
+    content = io.StringIO()
+    csv.writer(content, delimiter=separator, quoting=quoting).writerows([("x", "y", "z"), *rows])
+    with patch.object(text, "_BLOCK_CHARACTERS", block):
+        assert rows_of(save(content.getvalue(), "a.csv"), decimal=".")[1] == rows
+
+
+EDITS = st.tuples(
+    st.integers(0, len(CLEAN)), st.integers(0, 30), st.text(",;\"'\n #1?", max_size=4)
+)
+
+
+@settings(max_examples=100)
+@given(st.lists(EDITS, min_size=1, max_size=3))
+def test_a_damaged_file_is_refused_or_reads_whole(save, edits):
+    content = CLEAN
+    for start, removed, inserted in edits:
+        content = content[:start] + inserted + content[start + removed :]
+    file = FileSettings(path=save(content, "a.csv"), text_columns=4)
+    try:
+        rows = file.check()
+    except InputError as error:
+        assert str(error).startswith(str(file.path))
+    else:
+        assert len(file.open(1, None).read(100).labels) == rows

@@ -1,0 +1,122 @@
+"""The order of the rows, and that a row's features owe nothing to its label or to later rows."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.feature_extraction.text import TfidfTransformer
+
+from rhosweep.data_gen.files import duck, levels
+from rhosweep.data_gen.files.ordering import sorted_by_key
+from rhosweep.data_gen.files.settings import FileSettings
+from rhosweep.data_gen.files.table import Batch
+from rhosweep.errors import InputError
+from tests.files.reading import assert_rows, read
+
+SORTED = "x,user,note,y\n" + "".join(
+    f"{i},u{i // 3},{'word ' * (i % 4)},{i // 100}\n" for i in range(200)
+)
+
+
+def whole(path, seed, **options):
+    stream = FileSettings(path=path, text="note", text_columns=1, **options).open(seed, None)
+    return stream.schema, *stream.read(1_000)
+
+
+def test_order_by_is_stable_and_codes_follow_it(save):
+    path = save("user,y,day\nc,0,2024-03-01\nb,1,2024-01-01\na,0,2024-03-01\n", "a.csv")
+    assert read(path, order_by="day")[0].features[0].levels == ("b", "c", "a")
+    assert_rows(path, [[0], [1], [2]], [1, 0, 0], order_by="day", drop="day")
+
+
+def test_a_seed_changes_only_a_shuffled_file(save):
+    path = save(SORTED, "a.csv")
+
+    def order(seed, **options):
+        return whole(path, seed, **options)[1][:, 0].tolist()
+
+    assert order(1) == order(2) == list(range(200))
+    assert order(1, shuffle=True) == order(1, shuffle=True) != order(2, shuffle=True)
+    assert sorted(order(2, shuffle=True)) == list(range(200))
+
+
+def test_shuffled_rows_stay_whole_and_their_codes_forget_the_files_order(save):
+    schema, features, labels = whole(save(SORTED, "a.csv"), 3, shuffle=True)
+    row, user, words = features.T
+    assert labels.tolist() == (row // 100).tolist()
+    np.testing.assert_array_equal(words, np.where(row % 4, row % 4, np.nan))
+    assert [schema.features[1].levels[int(c)] for c in user] == [f"u{i // 3:.0f}" for i in row]
+    assert pd.unique(user).tolist() == list(range(67))
+
+
+def test_a_class_sorted_file_is_pointed_out_unless_it_is_shuffled(save, caplog):
+    read(path := save(SORTED, "a.csv"), shuffle=True)
+    read(save(SORTED + "0,u0,word,0\n", "a.csv"))
+    assert "sorted by class" not in caplog.text
+    read(path)
+    assert "sorted by class" in caplog.text
+    with pytest.raises(InputError, match="not both"):
+        FileSettings.parse({"path": path, "shuffle": True, "order_by": "x"})
+
+
+def test_more_rows_than_the_memory_limit_holds_are_sorted(monkeypatch):
+    monkeypatch.setattr(duck, "MEMORY_BYTES", 50 * 2**20)
+    keys = np.random.default_rng(0).integers(0, 1000, 400_000).astype(float)
+
+    def batches():
+        for lines in np.arange(len(keys)).reshape(40, -1):
+            cells = np.repeat(lines[:, None], 25, axis=1).astype(float)
+            yield keys[lines], Batch(cells, {0: pa.array(lines).cast(pa.string())}, lines)
+
+    found = [(b.cells[:, -1].copy(), b.words[0].cast("int64")) for b in sorted_by_key(batches())]
+    for column in zip(*found, strict=True):
+        np.testing.assert_array_equal(np.concatenate(column), np.argsort(keys, kind="stable"))
+
+
+def test_many_levels_are_coded_as_pandas_codes_them(save, monkeypatch):
+    monkeypatch.setattr(levels, "_LEAST_GROUP", 100)
+    users = [f"u{n}" for n in np.random.default_rng(0).integers(0, 100_000, 300_000)]
+    schema, features, _ = read(save("x,y\n" + "".join(f"{u},{u[-1]}\n" for u in users), "a.csv"))
+    codes, names = pd.factorize(np.array(users))
+    assert features[:, 0].tolist() == codes.tolist()
+    assert list(schema.features[0].levels) == names.tolist()
+    assert schema.features[0].levels[70_000] == names[70_000]
+
+
+def test_tf_idf_is_scikit_learns_fitted_on_the_rows_so_far(save):
+    words = np.random.default_rng(0).choice([*"abcdefgh", ""], (40, 4))
+    path = save(
+        "note,y\n" + "".join(f"z {' '.join(w)},{i % 2}\n" for i, w in enumerate(words)), "a.csv"
+    )
+    options = {"text": "note", "text_columns": 65_536}  # So wide that the rows span several chunks.
+    counts, weights = read(path, **options)[1], read(path, text_weights="tf-idf", **options)[1]
+    used = counts.any(axis=0)
+    for row in range(40):
+        expected = TfidfTransformer().fit_transform(counts[: row + 1, used]).toarray()[-1]
+        np.testing.assert_allclose(weights[row, used], expected)
+
+
+ROWS = st.lists(
+    st.tuples(
+        st.integers(0, 9),
+        st.sampled_from(["ann", "bob", "cy", "di"]),
+        st.lists(st.sampled_from(["good", "bad", "film"]), max_size=3).map(" ".join),
+    ),
+    min_size=2,
+    max_size=6,
+)
+
+
+@settings(max_examples=20)
+@given(ROWS, ROWS, ROWS, st.booleans())
+def test_neither_labels_nor_later_rows_change_a_rows_features(save, early, late, other, ordered):
+    def features(later, flip):
+        timed = [(time, *row) for time, row in enumerate(early + later)]
+        lines = [f"{t},{x},{user},{note},{(t + flip) % 2}\n" for t, x, user, note in timed]
+        path = save("t,x,user,note,y\n" + "".join(lines[:: -1 if ordered else 1]), "a.csv")
+        options = {"text": "note", "text_columns": 8, "text_weights": "tf-idf"}
+        return read(path, order_by="t" if ordered else None, **options)[1][: len(early)]
+
+    np.testing.assert_array_equal(features(late, 0), features(other, 1))
