@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 _MOST_ASPECTS = 15
 _FOLLOWED_ASPECTS = 4
+_LOW, _HIGH = MIDDLE - MARGIN, MIDDLE + MARGIN
+_LEVEL = f"{_LOW:g} to {_HIGH:g}"
 
 
 def study_sections(scope: Scope) -> Iterator[Section]:
@@ -66,13 +68,13 @@ def _kept(sweep: Path, name: str) -> Iterator[pd.DataFrame]:
 def over_time(mentions: pd.DataFrame) -> "Figure":
     """All mentions, and below them those of the most discussed aspects."""
     from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
-    from matplotlib.lines import Line2D
     from matplotlib.patches import Patch
 
     from rhosweep.analysis.page import canvas
 
     followed = mentions["aspect"].value_counts().index[:_FOLLOWED_ASPECTS]
-    titles = ["All aspects", "The most discussed aspects"]
+    first, last = mentions["time"].dt.floor("D").agg(["min", "max"])
+    titles = [f"All aspects, {first:%Y-%m-%d} to {last:%Y-%m-%d}", "The most discussed aspects"]
     figure, (overall, each) = canvas.panels(titles, 1, 1.5, y_label="Positivity")
     lines = [(overall, "all", mentions)]
     lines += [(each, aspect, mentions[mentions["aspect"] == aspect]) for aspect in followed]
@@ -80,15 +82,14 @@ def over_time(mentions: pd.DataFrame) -> "Figure":
     colours = (canvas.INK, *canvas.COLOURS)
     for (panel, name, own), colour, marker in zip(lines, colours, canvas.MARKERS, strict=False):
         daily = own["positivity"].groupby(own["time"].dt.floor("D")).mean()
-        line: Line2D = panel.plot(daily.index, daily, color=colour, marker=marker, clip_on=False)[0]
+        (line,) = panel.plot(daily.index, daily, color=colour, marker=marker, clip_on=False)
         entries.append((line, name))
-    first, last = mentions["time"].dt.floor("D").agg(["min", "max"])
     for panel in (overall, each):
-        panel.axhspan(MIDDLE - MARGIN, MIDDLE + MARGIN, color=canvas.GREY, alpha=0.15, linewidth=0)
+        panel.axhspan(_LOW, _HIGH, color=canvas.GREY, alpha=0.15, linewidth=0)
         panel.set(xlim=(first - pd.Timedelta("36h"), last + pd.Timedelta("36h")), ylim=(0, 1))
         panel.xaxis.set_major_locator(dates := AutoDateLocator(minticks=3))
-        panel.xaxis.set_major_formatter(ConciseDateFormatter(dates, show_offset=panel is each))
-    canvas.legend(figure, [*entries, (Patch(color=canvas.GREY, alpha=0.15), SENTIMENTS[1])])
+        panel.xaxis.set_major_formatter(ConciseDateFormatter(dates, show_offset=False))
+    canvas.legend(figure, [*entries, (Patch(color=canvas.GREY, alpha=0.15), _LEVEL)])
     return figure
 
 
@@ -101,8 +102,7 @@ def most_discussed(mentions: pd.DataFrame) -> "Figure":
     figure, (panel,) = canvas.panels([""], 1, 0.16 * len(top) + 0.2, "Mentions")
     left, bottom, width, height = panel.get_position().bounds
     panel.set_position((left + 0.1, bottom, width - 0.1, height))
-    low, high = MIDDLE - MARGIN, MIDDLE + MARGIN
-    names = (f"positivity below {low:g}", f"{low:g} to {high:g}", f"above {high:g}")
+    names = (f"positivity below {_LOW:g}", _LEVEL, f"above {_HIGH:g}")
     starts = counts.cumsum(axis="columns") - counts
     bars = [
         panel.barh(range(len(top)), counts[name], left=starts[name], color=colour)

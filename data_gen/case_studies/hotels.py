@@ -77,6 +77,8 @@ def nights_in(stay: str) -> float | None:
             return float(whole)
     # Teens are the sum of their two words.
     spelt = sum(
-        n for n, stem in enumerate(_NUMERALS, 3) if {stem, f"{stem}ه", f"{stem}ي"} & {*words}
+        n
+        for n, stem in enumerate(_NUMERALS, 3)
+        if {stem, f"{stem}\u0647", f"{stem}\u064a"} & {*words}
     )
     return spelt or next((_NIGHTS[word] for word in words if word in _NIGHTS), None)
