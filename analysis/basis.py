@@ -100,7 +100,7 @@ class Basis:
         swept = dict.fromkeys(key for _, axes in parsed.values() for key in axes)
         if self.along in swept:
             texts = learners.map({k: axes.pop(self.along, None) for k, (_, axes) in parsed.items()})
-        elif self.along in runs:
+        elif self.along in runs and self.along not in ("learner", "stream", "seed"):
             texts = runs[self.along].map(str, na_action="ignore")
         else:
             raise unknown("swept parameter", self.along, ["lambda", *swept])

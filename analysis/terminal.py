@@ -92,7 +92,8 @@ def _show_rho_tables(table: RhoTable, verdicts: Verdicts) -> None:
         for stream, tied in best.items():
             if len(tied) > 1:
                 print(printable(f"Best {symbol} on {stream}: {_winners(tied)}"))
-        print()
+        mean = f"mean ρ {average.xs(learner).max():.2f}"
+        print(printable(f"Best {symbol} overall: {_winners(overall)} ({mean})"), end="\n\n")
         if verdict := verdicts.get(learner):
             _show_wrapped(verdict.headline, "Verdict: ", "bold")
             for reason in verdict.reasons:

@@ -108,7 +108,7 @@ def report(
 ) -> Report:
     """Write `results.h5`, and the page, figures and tables of the runs that have finished.
 
-    `basis` takes `metric`, `cost` and `along`. Several folders are compared in one report, in `out`.
+    `basis` takes `metric`, `cost` and `along`. Several folders get one report, in `out`.
     """
     from rhosweep.analysis.report import report as write_report
 

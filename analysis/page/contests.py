@@ -53,7 +53,7 @@ def joined_ranks(test: Friedman) -> list[tuple[float, float]]:
 def front(scope: Scope, learners: list[str]) -> list[Item]:
     points = front_of(scope.report.means, learners)
     if len(points) < 2:
-        return []
+        return ["The learners have no complete stream in common."] if points.empty else []
     basis, several = scope.basis, len(learners) > 1
     names = (
         significance.contender(learner * several, value, basis)

@@ -8,7 +8,7 @@ from rhosweep.analysis.wording import printable
 
 _PREAMBLE = "% Written by rhosweep. Needs \\usepackage{booktabs}.\n"
 # What fits the text block of the article class, in characters and rows.
-_WIDTH, _GAP, _ROWS = 73, 2.6, 40
+_WIDTH, _GAP, _ROWS = 71, 2.6, 40
 _FLOATS_AT_ONCE = 12
 _SYMBOLS = {
     **{char: f"\\{char}" for char in "#$%&_{}"},
