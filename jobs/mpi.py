@@ -65,6 +65,13 @@ def leading(signals: StopSignals) -> Iterator["Leader | None"]:
         yield None
 
 
+def finalize() -> None:
+    """End MPI now, where mpi4py would at exit."""
+    from mpi4py import MPI
+
+    MPI.Finalize()
+
+
 class Leader:
     def __init__(self, world: Any, signals: StopSignals) -> None:
         self._world, self._signals = world, signals

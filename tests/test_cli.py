@@ -10,7 +10,7 @@ import rhosweep
 from rhosweep.cli import main
 from tests.sweep.toys import LEARNER
 
-COMMANDS = ["plan", "run", "status", "report", "rho", "generate"]
+COMMANDS = ["plan", "run", "status", "report", "rho", "generate", "submit", "sbatch", "cancel"]
 MY_MODULE = """
 import numpy as np
 from rhosweep.learners.learner import Learner, LearnerSettings

@@ -31,14 +31,14 @@ class QueuedJob(NamedTuple):
     """A plain job, or one element of an array."""
 
     job_id: str
-    index: int | None
+    element: int | None
     state: str
     reason: str
     name: str
 
     @property
     def label(self) -> str:
-        return self.job_id if self.index is None else f"{self.job_id}_{self.index}"
+        return self.job_id if self.element is None else f"{self.job_id}_{self.element}"
 
 
 class Limits(NamedTuple):

@@ -39,28 +39,32 @@ def run_element(path: Path, task: int) -> None:
                     if signals.received:
                         break
 
-        if not _Start(submission, task, signals).carry_out(work):
-            sys.exit(1)
+        start = _Start(submission, task, signals)
+        start.carry_out(work)
+        start.end()
 
 
 def run_all_ranks(path: Path) -> None:
     from rhosweep.jobs.backlog import Backlog
-    from rhosweep.jobs.mpi import leading
+    from rhosweep.jobs.mpi import finalize, leading
 
     submission = _joined(path)
-    with StopSignals() as signals, leading(signals) as leader:
-        if leader is None:
-            return
+    with StopSignals() as signals:
+        with leading(signals) as leader:
+            if leader:
 
-        def work(blocks: list[Block], conditions: Conditions) -> None:
-            backlog = Backlog(blocks, done=0, queued=0, others=0)
-            leader.work_off(submission.folder, submission.plan, backlog, conditions, progress=True)
+                def work(blocks: list[Block], conditions: Conditions) -> None:
+                    backlog = Backlog(blocks, done=0, queued=0, others=0)
+                    leader.work_off(submission.folder, submission.plan, backlog, conditions, True)
 
-        complete = _Start(submission, MPI, signals).carry_out(work)
-        if not signals.received:
-            reduce(path)
-    if not complete:
-        sys.exit(1)
+                start = _Start(submission, MPI, signals)
+                start.carry_out(work)
+                if not start.cut_short:
+                    reduce(path)
+        # Killed before this, MPICH leaves shared memory that the requeued job would trip over.
+        finalize()
+        if leader:
+            start.end()
 
 
 def reduce(path: Path) -> None:
@@ -85,6 +89,7 @@ class _Start:
     def __init__(self, submission: Submission, task: int | str, signals: StopSignals) -> None:
         self._submission, self._task, self._signals = submission, task, signals
         self._prefix = f"{submission.terms.token}-{task}-"
+        self.cut_short = self._complete = self._fruitful = False
         earlier = submission.read_record(task)
         log = Path(os.environ.get("RHOSWEEP_LOG", ""))
         if log.is_file():
@@ -96,8 +101,7 @@ class _Start:
         if earlier and earlier.job == self._record.job:
             self._record = self._record._replace(fruitless=earlier.fruitless)
 
-    def carry_out(self, work: Work) -> bool:
-        """Whether all the task's runs have a result now."""
+    def carry_out(self, work: Work) -> None:
         terms = self._submission.terms
         self._note()
         for name, found in versions().items():
@@ -117,11 +121,16 @@ class _Start:
             return self._give_up(str(error))
         left = sum(len(block.variants) for block in self._blocks_left())
         _log(f"{len(run_ids) - left:,} of {len(run_ids):,} runs have finished.")
-        if left and self._signals.received:
-            self._requeue(fruitful=left < len(run_ids) or self._checkpoints(run_ids) != checkpoints)
-        else:
-            self._note(finished=True)
-        return not left
+        self._complete = not left
+        self.cut_short = bool(left and self._signals.received)
+        self._fruitful = left < len(run_ids) or self._checkpoints(run_ids) != checkpoints
+        self._note(finished=not self.cut_short)
+
+    def end(self) -> None:
+        if self.cut_short:
+            self._requeue()
+        if not self._complete:
+            sys.exit(1)
 
     def _blocks_left(self) -> list[Block]:
         """A task reads its own files alone: a thousand reading all would swamp the file system."""
@@ -135,13 +144,13 @@ class _Start:
     def _checkpoints(self, run_ids: set[str]) -> set[tuple[str, int]]:
         return Checkpoints(self._submission.folder).stamps(run_ids)
 
-    def _requeue(self, fruitful: bool) -> None:
+    def _requeue(self) -> None:
         """After a warning. If Slurm is ending the job, it decides itself whether to requeue."""
         warning = "pre-empted" if self._signals.received == signal.SIGTERM else TIME_OUT
         try:
             if not client.still_runs_us():
                 return
-            self._note(fruitless=0 if fruitful else self._record.fruitless + 1)
+            self._note(fruitless=0 if self._fruitful else self._record.fruitless + 1)
             if self._record.fruitless >= _MOST_FRUITLESS_STARTS:
                 self._give_up(f"{warning}, {_MOST_FRUITLESS_STARTS} times with nothing to save")
             else:
@@ -150,10 +159,9 @@ class _Start:
         except client.SlurmError as error:
             self._give_up(f"{warning}, and could not be requeued ({error})")
 
-    def _give_up(self, cause: str) -> bool:
+    def _give_up(self, cause: str) -> None:
         self._note(cause=cause)
         _log(f"rhosweep: {cause}")
-        return False
 
     def _note(self, **changes: object) -> None:
         self._record = self._record._replace(**changes)  # type: ignore[arg-type]

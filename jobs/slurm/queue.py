@@ -27,7 +27,7 @@ class SweepJob(NamedTuple):
         """Its number, or `MPI`. None for the reducer."""
         if not self.role.isdigit():
             return MPI if self.role == MPI else None
-        number = int(self.role) + (self.job.index or 0)
+        number = int(self.role) + (self.job.element or 0)
         return number if number < len(self.submission.terms.tasks) else None
 
 

@@ -88,7 +88,9 @@ class Submission:
             **how,
         )
         name = f"{time.strftime('%Y%m%dT%H%M%S', time.gmtime())}-{terms.token}"
-        return cls(Path(terms.origin, SUBMISSIONS, name), terms)
+        submission = cls(Path(terms.origin, SUBMISSIONS, name), terms)
+        vars(submission)["plan"] = plan  # It is not on disk yet.
+        return submission
 
     @classmethod
     def read(cls, path: Path) -> Self:

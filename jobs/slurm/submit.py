@@ -1,7 +1,6 @@
 """Queueing an order: all of it, within the site's limits, or none of it."""
 
 import bisect
-import contextlib
 import re
 import shutil
 
@@ -16,7 +15,8 @@ from rhosweep.jobs.slurm.order import Order
 from rhosweep.jobs.slurm.packing import largest_array
 from rhosweep.jobs.slurm.scripts import Array, Scripts
 from rhosweep.jobs.slurm.submission import REDUCER
-from rhosweep.sweep.manifest import read_plan, write_manifest
+from rhosweep.sweep.manifest import MANIFEST, write_manifest
+from rhosweep.sweep.publish import publishing
 
 # sbatch lets these variables win over a script, and so over what the user asked for by name.
 _VARIABLES = {
@@ -74,9 +74,8 @@ class _Queueing:
             wanted = min(self._tasks + 1, largest_array(order.settings))
             self._check(self._scripts.array(), wanted)
         self._check(self._scripts.reducer())
-        earlier = None
-        with contextlib.suppress(InputError):
-            earlier = read_plan(order.folder)
+        manifest = order.folder / MANIFEST
+        earlier = manifest.read_bytes() if manifest.exists() else None
         write_manifest(order.folder, order.plan)
         submission.write()
         # A limit above one array's size shows only part of the way, so several wait until all fit.
@@ -90,7 +89,8 @@ class _Queueing:
         except BaseException:
             self._withdraw()
             if earlier:
-                write_manifest(order.folder, earlier)
+                with publishing(manifest) as file:
+                    file.write(earlier)
             raise
         self._announce()
         return self._jobs, self._tasks
