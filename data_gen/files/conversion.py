@@ -7,7 +7,7 @@
 | `numbers` | Rows × the columns that are numbers, dates or declared levels |
 | `3/codes` | For the nominal column 3, an index into its levels, or -1 |
 | `3/levels`, `3/offsets` | Its levels as UTF-8, end to end, and where each starts |
-| `4/lengths`, `4/words` | For the text column 4, each row's count of words, or -1, and their hashes |
+| `4/lengths`, `4/words` | For the text column 4, each row's word count or -1, and the hashes |
 """
 
 import hashlib
@@ -88,7 +88,8 @@ def _write_rows(
     spelt = [index for index, column in enumerate(features) if column.is_spelt]
     coders = {i: Coder(pa.large_string()) for i in spelt if features[i].kind == "nominal"}
     texts = [index for index in spelt if index not in coders]
-    kinds: dict[str, DTypeLike] = {"labels": np.int32} | {f"{i}/codes": np.int32 for i in coders}
+    kinds: dict[str, DTypeLike] = {f"{index}/codes": np.int32 for index in coders}
+    kinds["labels"] = np.int32
     for index in texts:
         kinds |= {f"{index}/lengths": np.int32, f"{index}/words": np.uint16}
     datasets = {name: _growing(cache, name, kind) for name, kind in kinds.items()}
@@ -163,8 +164,8 @@ def _count_labels(labels: h5py.Dataset, classes: int) -> tuple[NDArray[np.int64]
     for part in _parts(labels):
         values = labels[part]
         counts += np.bincount(values, minlength=classes)
-        changes, last = changes + np.count_nonzero(np.diff(values, prepend=last)), values[-1]
-    return counts, int(changes)
+        changes, last = changes + int(np.count_nonzero(np.diff(values, prepend=last))), values[-1]
+    return counts, changes
 
 
 def _digest(cache: h5py.File, meaning: object) -> str:

@@ -109,7 +109,7 @@ def _read_head(
     if not header:
         # With no header below it, only a lone phrase is surely not a row of data.
         start = next((i for i, row in enumerate(rows[:start]) if not _is_phrase(row)), start)
-    layout = (f"header on line {lines[start]}" if header else "no header",)
+    layout: tuple[str, ...] = (f"header on line {lines[start]}" if header else "no header",)
     if start:
         layout += (f"title {quoted(' '.join(filter(None, rows[0])))} skipped",)
     if not header:
@@ -139,10 +139,10 @@ def _columns(path: Path, rows: Rows, head: _Head) -> tuple[dict[int, pa.Array], 
     for index, name in enumerate((head.names or [])[: head.least]):
         if len(repeats):
             repeats = repeats[np.asarray(pc.equal(words.take(starts[repeats] + index), name))]
-    starts, lengths, lines = (np.delete(a, repeats) for a in (starts, lengths, rows.lines))
+    starts, lengths = np.delete(starts, repeats), np.delete(lengths, repeats)
     words = without_missing(words)
     taken = (pa.array(starts + index, mask=lengths <= index) for index in range(head.width))
-    return dict(enumerate(map(words.take, taken))), lines
+    return dict(enumerate(map(words.take, taken))), np.delete(rows.lines, repeats)
 
 
 def _filled(row: list[str]) -> int:

@@ -21,7 +21,10 @@ _SAMPLE_BYTES = 2**20
 _GZIP_MAGIC = b"\x1f\x8b"
 # Given a free choice, chardet takes a few accents among many numbers for Thai or Korean.
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_ENCODINGS = (*_UNICODE, "cp1251", "cp1252", "cp1256")
+_LATIN = (*_UNICODE, "cp1252")
+_ENCODINGS = (*_LATIN, "cp1251", "cp1256")
+# And it takes "Café" for "Cafй", though Cyrillic and Arabic words start outside ASCII.
+_NON_LATIN_WORD = re.compile(rb"(?<![A-Za-z\x80-\xff])[\x80-\xff]")
 _WORD = re.compile(rb"[A-Za-z\x80-\xff]+")
 
 
@@ -54,9 +57,10 @@ def detect_encoding(path: Path) -> str:
         blocks = iter(lambda: file.read(_SAMPLE_BYTES) + file.readline(_SAMPLE_BYTES), b"")
         sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
     if b"\0" not in sample:
-        # The ASCII around them drowns a few such words: "Café" becomes "Cafй", and "да" "äà".
+        # The ASCII around them would drown a few such words, and "да" become "äà".
         sample = b" ".join(word for word in _WORD.findall(sample) if not word.isascii())
-    found = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=_SAMPLE_BYTES)
+    encodings = _ENCODINGS if _NON_LATIN_WORD.search(sample) else _LATIN
+    found = chardet.detect(sample, include_encodings=encodings, max_bytes=_SAMPLE_BYTES)
     if found["encoding"] is None:
         raise fault(path, "this is not a text file, plain or gzipped")
     return found["encoding"]

@@ -162,8 +162,10 @@ WORDS = st.text('ab é,;\t"\n#\x85', max_size=6).map(lambda text: f"w{text}w")
 def test_whatever_python_writes_comes_back(save, rows, separator, quoting, block):
     content = io.StringIO()
     csv.writer(content, delimiter=separator, quoting=quoting).writerows([("x", "y", "z"), *rows])
+    # The first block is the sample, and a tiny one cannot tell the separator.
+    told = {"separator": separator} if block < 100 else {}
     with patch.object(text, "_BLOCK_CHARACTERS", block):
-        assert rows_of(save(content.getvalue(), "a.csv"), decimal=".")[1] == rows
+        assert rows_of(save(content.getvalue(), "a.csv"), decimal=".", **told)[1] == rows
 
 
 EDITS = st.tuples(
