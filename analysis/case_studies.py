@@ -89,7 +89,8 @@ def _against_baselines(report: Report, stream: str) -> Iterator[str]:
     if is_baseline.any() and not is_baseline.all():
         baselines, others = scores[is_baseline], scores[~is_baseline]
         lead = others.max() - baselines.max()
-        best = contender(*others.idxmax(), report.means.basis)
+        learner, value = others.idxmax()
+        best = contender(learner, value, report.means.basis)
         yield (
             f"The highest-scoring learner, {best}, is {abs(lead):.2f} points "
             f"{'above' if lead > 0 else 'below'} the better baseline, {baselines.idxmax()[0]}."

@@ -1,6 +1,6 @@
 """Ratings in time order, with what was known of the customer and the item before each."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -21,9 +21,8 @@ LAYOUT = Layout(
     without_header=[("user", "item", "rating", "time")],
 )
 _COLUMNS = ("user_mean", "user_count", "item_mean", "item_count", "rating")
-_STARS = (1, 2, 3, 4, 5)
+_STARS = range(1, 6)
 _ASIN_CHARACTERS = 10
-_BATCH_ROWS = 2**17
 
 
 def ratings_table(source: Source) -> Table:
@@ -31,15 +30,13 @@ def ratings_table(source: Source) -> Table:
 
     def batches() -> Iterator[dict[str, object]]:
         users, items = History(), History()
-        for rows in _gathered(source, lambda: max(_BATCH_ROWS, len(users) // 4, len(items) // 4)):
-            ratings = _stars(source, rows)
+        for rows in source.batches():
+            ratings = source.ratings(rows, _STARS)
             times = rows["time"].cast(pa.int64(), safe=False).to_numpy().astype(np.float64)
-            user = users.before(rows["user"].combine_chunks(), times, ratings)
-            item = items.before(rows["item"].combine_chunks(), times, ratings)
+            user = users.before(rows["user"], times, ratings)
+            item = items.before(rows["item"], times, ratings)
             columns = user.mean, user.scores, item.mean, item.scores, ratings
-            for start in range(0, len(rows), _BATCH_ROWS):
-                parts = (values[start : start + _BATCH_ROWS] for values in columns)
-                yield dict(zip(_COLUMNS, parts, strict=True))
+            yield dict(zip(_COLUMNS, columns, strict=True))
 
     return derived_table(source.table.path, dict.fromkeys(_COLUMNS, "numeric"), batches)
 
@@ -55,23 +52,3 @@ def _with_user_and_item_told_apart(source: Source) -> Source:
     ]
     swapped = {"user": item, "item": user} if are_asins == [True, False] else {}
     return Source(source.table, source.columns | swapped)
-
-
-def _gathered(source: Source, least_rows: Callable[[], int]) -> Iterator[pa.Table]:
-    waiting, rows = [], 0
-    for batch in source.batches():
-        waiting.append(batch)
-        if (rows := rows + len(batch)) >= least_rows():
-            yield pa.Table.from_batches(waiting)
-            waiting, rows = [], 0
-    if rows:
-        yield pa.Table.from_batches(waiting)
-
-
-def _stars(source: Source, rows: pa.Table) -> np.ndarray:
-    ratings: np.ndarray = rows["rating"].cast(pa.float64()).to_numpy()
-    if (wrong := ~np.isin(ratings, _STARS) & ~np.isnan(ratings)).any():
-        row = int(wrong.argmax())
-        cause = f"a rating is 1, 2, 3, 4 or 5, not {ratings[row]:g}"
-        raise source.fault("rating", cause, rows["line"][row].as_py())
-    return ratings

@@ -3,6 +3,7 @@
 import functools
 import html
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
@@ -34,7 +35,8 @@ def positivity(polarity: float, subjectivity: float) -> float:
 def mentions_in(texts: Iterable[str], model: str) -> Iterator[list[Mention]]:
     """For each text, the head noun of each noun phrase, scored on its clause."""
     parser, analyser = load(model)
-    prose = (" ".join(_NOT_PROSE.sub("", html.unescape(text)).split()) for text in texts)
+    plain = (unicodedata.normalize("NFC", html.unescape(text)) for text in texts)
+    prose = (" ".join(_NOT_PROSE.sub("", text).split()) for text in plain)
     for document in parser.pipe(prose, batch_size=_PARSED_AT_ONCE):
         clauses: dict[int, str] = defaultdict(str)
         for token in document:

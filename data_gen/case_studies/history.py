@@ -8,7 +8,7 @@ from numba import types
 from numpy.typing import NDArray
 
 from rhosweep.compiled.jit import entry_point
-from rhosweep.data_gen.files.levels import MISSING_CODE, Coder
+from rhosweep.data_gen.case_studies.numbering import NO_ID, Numbering
 
 Floats = NDArray[np.float64]
 
@@ -30,16 +30,12 @@ class History:
     """Takes rows in time order, in batches of any size. Memory grows with the keys alone."""
 
     def __init__(self) -> None:
-        self._coder = Coder(pa.large_string())
+        self._numbering = Numbering()
         self._state = np.zeros((0, len(_STATE)))
 
-    def __len__(self) -> int:
-        return len(self._state)
-
     def before(self, keys: pa.Array, times: Floats, scores: Floats) -> Earlier:
-        """A call costs as much as all keys so far, so give large batches when there are many."""
-        codes = np.concatenate([self._coder.add(keys), self._coder.finish()])
-        self._state.resize((len(self._coder.levels), len(_STATE)), refcheck=False)
+        codes = self._numbering.of(keys)
+        self._state.resize((len(self._numbering), len(_STATE)), refcheck=False)
         found = np.full((len(Earlier._fields), len(codes)), np.nan)
         _advance()(self._state, codes, times, scores, found)
         return Earlier(*found)
@@ -51,7 +47,7 @@ _Read = types.Array(types.float64, 1, "A", readonly=True)
 @entry_point(types.float64[:, ::1], types.int32[::1], _Read, _Read, types.float64[:, ::1])
 def _advance(state: Any, codes: Any, times: Any, scores: Any, found: Any) -> None:
     for row in range(len(codes)):
-        if codes[row] == MISSING_CODE:
+        if codes[row] == NO_ID:
             continue
         own = state[codes[row]]
         if own[_OPEN_COUNT] and times[row] > own[_OPEN_TIME]:

@@ -2,10 +2,9 @@
 
 import functools
 import logging
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
-
-import pyarrow.compute as pc
 
 from rhosweep.data_gen.case_studies.arabic import tokens
 from rhosweep.data_gen.case_studies.layout import Layout, Role, Source
@@ -33,6 +32,8 @@ _NOMINAL = ("hotel", "user_type", "room_type")
 _NIGHTS = {"ليلتين": 2, "ليلتان": 2, "ليله": 1}
 _NUMERALS = ("ثلاث", "اربع", "خمس", "ست", "سبع", "ثمان", "تسع", "عشر")
 _MOST_DIGITS = 4
+_RATINGS = range(-1, 11)
+"""Polarities, stars, or marks out of ten."""
 
 _log = logging.getLogger(__name__)
 
@@ -50,14 +51,15 @@ def reviews_table(source: Source, lexicon_path: Path) -> Table:
         rows, hit, unread = 0, False, set()
         for batch in source.batches():
             columns = dict(zip(batch.schema.names, batch.columns, strict=True))
-            reviews = batch["review"].fill_null("")
-            hits = [lexicon.hits(review) for review in reviews.to_pylist()]
+            columns["rating"] = source.ratings(batch, _RATINGS)
+            reviews = batch["review"].fill_null("").to_pylist()
+            hits = [lexicon.hits(review) for review in reviews]
             rows, hit = rows + len(hits), hit or any(hits)
             if "nights" in columns:
                 stays = batch["nights"].fill_null("").to_pylist()
                 columns["nights"] = list(map(nights_in, stays))
                 unread |= {s for s in stays if nights_in(s) is None and any(map(str.isalnum, s))}
-            lengths = pc.utf8_length(reviews)
+            lengths = [len(unicodedata.normalize("NFC", review)) for review in reviews]
             yield {**columns, "review_length": lengths, "sentiment_level": list(map(sum, hits))}
         if rows and not hit:
             raise fault(path, f"no review has any term of the lexicon {lexicon_path}")

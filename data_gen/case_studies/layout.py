@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
 from rhosweep.data_gen.files.columns import as_arrow
@@ -48,6 +49,15 @@ class Source:
         for batch in chosen.batches():
             arrays = [as_arrow(column, batch, at) for at, column in enumerate(chosen.columns)]
             yield pa.record_batch([*arrays, batch.lines], [*self.columns, "line"])
+
+    def ratings(self, rows: pa.RecordBatch, allowed: range) -> np.ndarray:
+        """Those of a batch, with NaN where there is none."""
+        ratings: np.ndarray = rows["rating"].cast(pa.float64()).to_numpy(zero_copy_only=False)
+        if (wrong := ~np.isin(ratings, allowed) & ~np.isnan(ratings)).any():
+            row = int(wrong.argmax())
+            cause = f"a rating is a whole number from {allowed[0]} to {allowed[-1]}"
+            raise self.fault("rating", f"{cause}, not {ratings[row]:g}", rows["line"][row].as_py())
+        return ratings
 
     def fault(self, role: str, cause: str, line: int | None = None) -> InputError:
         return self.table.fault(self.columns[role], cause, line)

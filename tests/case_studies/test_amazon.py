@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rhosweep.data_gen.case_studies import amazon
 from rhosweep.data_gen.case_studies.history import History
+from rhosweep.data_gen.case_studies.numbering import Numbering
 from rhosweep.errors import InputError
 from tests.case_studies.reading import instances, lines, settings_of
 
@@ -84,7 +84,6 @@ def test_each_layout_gives_the_features_of_a_slow_twin(save, layout):
 
 
 def test_batches_that_end_within_a_day_change_nothing(save, monkeypatch):
-    monkeypatch.setattr(amazon, "_BATCH_ROWS", 7)
     monkeypatch.setattr("rhosweep.data_gen.files.ordering.CHUNK_BYTES", 500)
     rows = made_up(seed=1)
     pd.testing.assert_frame_equal(instances("amazon", save(lines(rows), "a.csv")), slow_twin(rows))
@@ -106,6 +105,21 @@ def test_a_rows_features_know_nothing_of_its_own_day_or_later_ones(save, day):
     known = sum(row[3] <= DAY * day for row in rows)
     pd.testing.assert_frame_equal(before[:known], after[:known])
     assert not before[known:].equals(after[known:])
+
+
+@given(st.lists(st.lists(st.none() | st.text("aé0", max_size=4), max_size=40), max_size=8))
+def test_ids_are_numbered_as_they_first_appear(batches):
+    numbering, seen = Numbering(), {}
+    for ids in batches:
+        expected = [-1 if one is None else seen.setdefault(one, len(seen)) for one in ids]
+        assert list(numbering.of(pa.array(["cut off", *ids], pa.large_string())[1:])) == expected
+
+
+def test_a_million_alike_ids_stay_apart():
+    numbering = Numbering()
+    for start in range(0, 10**6, 10**5):
+        ids = np.arange(start, start + 10**5)
+        np.testing.assert_array_equal(numbering.of(pa.array(ids).cast(pa.string())), ids)
 
 
 scored = st.tuples(
@@ -132,7 +146,7 @@ def test_history_holds_only_strictly_earlier_scores(rows, step):
 @pytest.mark.parametrize(
     ("last", "message"),
     [
-        ("AUSER1,B1,7,1400000000", "line 201, column 3.*1, 2, 3, 4 or 5, not 7"),
+        ("AUSER1,B1,7,1400000000", "line 201, column 3.*from 1 to 5, not 7"),
         ("AUSER1,B1,4.5,1400000000", "line 201.*not 4.5"),
         ("AUSER1,B1,five,1400000000", "line 201.*'five' is not a number"),
         ("AUSER1,B1,5,", "line 201, column 4.*no value"),

@@ -124,6 +124,12 @@ def test_a_useless_lexicon_is_refused(save, content, message):
         )
 
 
+def test_a_row_of_totals_is_no_class(save, lexicon):
+    path = save(hard([*REVIEWS, ("Total", "", 36, "", "", "", "")]), "r.txt")
+    with pytest.raises(InputError, match=r"line 14, column 3.*not 36"):
+        instances("hotels", path, lexicon=lexicon)
+
+
 def test_real_reviews_have_levels_that_follow_their_polarity(real_data):
     found = instances(
         "hotels",
