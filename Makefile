@@ -26,7 +26,7 @@ $(BIN)/python:
 	touch $@
 
 .venv/installed-dev: setup.cfg | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet --editable ".[dev,text]"
 	touch $@ .venv/installed
 
 # Only MOA's jar is wanted from capymoa, whose dependencies would hold pandas back.
