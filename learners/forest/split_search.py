@@ -179,7 +179,7 @@ def _multiway_split(tree: View, table: View) -> tuple[float, int, bool]:
     # Pooling levels never lowers the impurity, so a valid multiway split cannot be beaten.
     if second > least:
         return -lane_sum(within) / total, MULTIWAY, False
-    return math.inf, MULTIWAY if total > 0 else NO_OFFER, total - heaviest > least
+    return math.inf, MULTIWAY if total > 0 else NO_OFFER, bool(total - heaviest > least)
 
 
 @kernel
