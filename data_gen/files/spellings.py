@@ -19,6 +19,7 @@ _SPACES = r" '\x{2019}\x{a0}\x{202f}\x{2009}"
 _DATE_LIKE = re.compile(r"\d+[-/.]\d+[-/.]\d|\d{4}-\d\d$|\d.*[A-Za-z]{3}.*\d|[A-Za-z]{3}.* \d{4}")
 _LONGEST_DATE = 40
 ISO = "ISO8601"
+_TWITTER = "%a %b %d %H:%M:%S %z %Y"
 
 
 def matches(words: pa.Array, pattern: str) -> NDArray[np.bool_]:
@@ -91,6 +92,8 @@ def date_spellings(examples: list[str]) -> Iterator[Dates]:
         if re.match(r"\d{4}-\d\d", example):
             yield Dates(ISO)
             continue
+        if re.match(r"\w{3} \w{3} \d", example):
+            yield Dates(_TWITTER)
         from pandas.tseries.api import guess_datetime_format
 
         # pandas guesses no format with a short year.

@@ -89,6 +89,11 @@ def test_dates_are_read_in_any_usual_form(column, form):
     assert [row[0] for row in rows_of(column(d.strftime(form) for d in dates))[1]] == dates
 
 
+def test_twitters_dates_are_read(column):
+    path = column(["Mon Apr 06 22:19:45 +0100 2009", "Tue Apr 07 01:00:00 +0000 2009"])
+    assert rows_of(path)[1][0][0] == datetime(2009, 4, 6, 21, 19, 45)
+
+
 def test_an_ambiguous_date_is_refused_unless_it_is_dropped_or_explained(save):
     path = save("day,x,y\n01/02/2024,1,n\n03/02/2024,2,p\n", "a.csv")
     assert "'01/02/2024' can be read in two ways; set `date_format`" in refusal(path)
