@@ -49,14 +49,14 @@ def studies(report: Report) -> Iterator[Study]:
 
 def _table(report: Report, stream: str, caption: str) -> Table:
     means, basis, rho = report.means, report.means.basis, report.rho
-    rows = []
+    rows, cost_form = [], ",.4f" if basis.is_timed else ",.0f"
     both = pd.DataFrame({"score": means.score[stream], "cost": means.cost[stream]}).dropna()
     for (learner, value), score, cost in both.itertuples():
         effectiveness = Cell(NOTHING)
         if rho and stream in rho.rho and pd.notna(own := rho.rho[stream].get((learner, value))):
             effectiveness = Cell(number(own), value in rho.best(learner, stream))
         name = contender(learner, value, basis)
-        rows.append([Cell(name), Cell(number(score)), Cell(number(cost, ",.4f")), effectiveness])
+        rows.append([Cell(name), Cell(number(score)), Cell(number(cost, cost_form)), effectiveness])
     headings = ["Learner", f"{capitalised(basis.metric_name)} (%)", capitalised(basis.cost_name)]
     return capped(Table(caption, [*headings, "ρ"], rows))
 

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Literal, Self
 
@@ -29,11 +30,16 @@ class StudySettings(CachedSettings, ReadOptions):
     columns: dict[str, ColumnName] = Field(default={})
     """By role, those whose names are not the usual ones."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_options_of_plain_files(cls, given: Any) -> Any:
+        for key in ("target", "drop", "nominal", "text", "numeric", "order_by"):
+            if isinstance(given, Mapping) and given.get(key):
+                raise ValueError(f"a case study picks its own columns, so it takes no `{key}`")
+        return given
+
     @model_validator(mode="after")
-    def _refuse_options_of_plain_files(self) -> Self:
-        for key in ("nominal", "text", "numeric", "order_by"):
-            if getattr(self, key):
-                raise ValueError(f"a case study has no `{key}`: name its columns in `columns`")
+    def _refuse_leaking_order(self) -> Self:
         if self.shuffle and self.kind != "hotels":
             raise ValueError("shuffled, the features would tell of rows that are still to come")
         return self

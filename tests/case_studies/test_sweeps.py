@@ -66,6 +66,8 @@ def test_the_tweets_plots_show_the_current_runs_and_outlive_the_file(parser, tmp
 def test_a_studys_option_is_refused_elsewhere():
     with pytest.raises(InputError, match="a lexicon is for the hotels study"):
         rhosweep.plan("amazon", pilot=False, lexicon="words.csv")
+    with pytest.raises(InputError, match="takes no `target`"):
+        rhosweep.plan("amazon", pilot=False, target="stars")
 
 
 def test_the_samples_are_what_their_script_writes(tmp_path):
