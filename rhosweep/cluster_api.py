@@ -46,7 +46,7 @@ def submit(
     jobs, tasks = queue_order(order)
     if wait:
         follow(folder, order.plan, progress)
-    over = wait or not (jobs or order.live_jobs or order.backlog.queued)
+    over = wait or not (jobs or order.queue.live or order.backlog.queued)
     outcome = Outcome(status(folder), report(folder)) if over else None
     return Submitted(jobs, order.backlog.runs, tasks, outcome)
 

@@ -50,16 +50,16 @@ class Limits(NamedTuple):
     node_cores: int | None
 
 
-def is_installed() -> bool:
-    return all(map(shutil.which, ("sbatch", "squeue", "scontrol", "srun")))
-
-
 def require_slurm() -> None:
-    if not is_installed():
+    if not all(map(shutil.which, ("sbatch", "squeue", "scontrol", "srun"))):
         raise InputError(
             "there is no Slurm here (sbatch, squeue, scontrol and srun must be on PATH), so "
             "nothing was run. Use `rhosweep run`, or `rhosweep local-slurm` to try Slurm out"
         )
+    try:
+        call("scontrol", "show", "config")
+    except SlurmError as error:
+        raise InputError(f"Slurm does not answer here, so nothing was run: {error}") from None
 
 
 def inherited_variables() -> list[str]:

@@ -38,8 +38,7 @@ def follow(folder: Path, plan: Plan, progress: bool) -> None:
 
 def cancel_jobs(folder: Path) -> int:
     queue = Queue(folder)
-    if queue.error:
-        raise client.SlurmError(f"cannot tell which jobs are queued: {queue.error}")
+    queue.require_answer()
     if queue.live:
         # Latest first, or the end of one would start the job that waits for it.
         client.call("scancel", *sorted({one.job.job_id for one in queue.live}, key=int)[::-1])

@@ -152,7 +152,8 @@ class _Start:
                 return
             self._note(fruitless=0 if self._fruitful else self._record.fruitless + 1)
             if self._record.fruitless >= _MOST_FRUITLESS_STARTS:
-                self._give_up(f"{warning}, {_MOST_FRUITLESS_STARTS} times with nothing to save")
+                tries = f"{_MOST_FRUITLESS_STARTS} times with nothing to save"
+                self._give_up(f"{warning}, {tries}: it needs more --time in one piece")
             else:
                 _log("Requeueing.")
                 client.call("scontrol", "requeue", self._record.job)

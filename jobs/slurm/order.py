@@ -16,7 +16,7 @@ from rhosweep.jobs.pilot import Estimate, run_pilot
 from rhosweep.jobs.progress import ProgressMeter
 from rhosweep.jobs.slurm import client
 from rhosweep.jobs.slurm.packing import packed
-from rhosweep.jobs.slurm.queue import Queue, SweepJob, settled_queue
+from rhosweep.jobs.slurm.queue import Queue, settled_queue
 from rhosweep.jobs.slurm.settings import SlurmSettings, slurm_settings
 from rhosweep.jobs.slurm.submission import Submission
 from rhosweep.jobs.status import pending_runs
@@ -35,11 +35,13 @@ class Order:
     backlog: Backlog
     estimate: Estimate | None
     retime: bool
-    live_jobs: list[SweepJob]
+    queue: Queue
     say: Callable[[str], None]
 
     def submission(self) -> Submission:
         settings = self.settings
+        if self.retime and settings.pack == "run":  # That would split every block again.
+            settings = settings.model_copy(update={"pack": "block"})
         return Submission.new(
             self.folder,
             self.plan,
@@ -71,7 +73,7 @@ def prepare(
         )
     plan = make_plan(sweep, folder, **overrides)
     refuse_foreign_files(folder)
-    queue = settled_queue(folder) if client.is_installed() else Queue(folder)
+    queue = settled_queue(folder)
     run_ids = {run_id for block in plan.blocks() for run_id in block.run_ids()}
     queued = pending_runs(plan, queue, live_activities(folder), run_ids, read_failures(folder))
     backlog = take_backlog(folder, plan, retime, queued.keys())
@@ -83,7 +85,7 @@ def prepare(
         estimate, problems = run_pilot(plan)
         for problem in problems:
             say(f"The pilot failed for {printable(problem)}")
-    return Order(folder, plan, _with_limits(settings), backlog, estimate, retime, queue.live, say)
+    return Order(folder, plan, _with_limits(settings), backlog, estimate, retime, queue, say)
 
 
 def _with_limits(settings: SlurmSettings) -> SlurmSettings:

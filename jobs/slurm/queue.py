@@ -49,6 +49,10 @@ class Queue:
         except SlurmError as error:
             self.error = error
 
+    def require_answer(self) -> None:
+        if self.error:
+            raise SlurmError(f"cannot tell which jobs are queued: {self.error}")
+
     @property
     def live(self) -> list[SweepJob]:
         return [one for one in self.jobs if one.job.state not in client.ENDED]
@@ -84,8 +88,6 @@ def settled_queue(folder: Path) -> Queue:
     deadline = time.monotonic() + _SETTLING_SECONDS
     while True:
         queue = Queue(folder)
-        if queue.error:
-            raise SlurmError(f"cannot tell which jobs are queued: {queue.error}")
         others = [one for one in queue.jobs if one.job.state != "COMPLETING"]
         if len(others) == len(queue.jobs) or time.monotonic() > deadline:
             queue.jobs = others

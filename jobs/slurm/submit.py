@@ -37,8 +37,9 @@ class _NoRoom(Exception):
 
 def queue_order(order: Order) -> tuple[list[str], int]:
     """The ids of the new jobs, and how many tasks they have."""
-    has_reducer = any(one.role == REDUCER for one in order.live_jobs)
-    if not order.backlog.blocks and (has_reducer or not order.live_jobs):
+    order.queue.require_answer()
+    has_reducer = any(one.role == REDUCER for one in order.queue.live)
+    if not order.backlog.blocks and (has_reducer or not order.queue.live):
         write_manifest(order.folder, order.plan)
         return [], 0
     room = client.free_job_slots()
@@ -113,7 +114,7 @@ class _Queueing:
 
     def _queue_reducer(self) -> None:
         # Not afterok, which would wait for ever if one task failed.
-        earlier = dict.fromkeys(one.job.job_id for one in self._order.live_jobs)
+        earlier = dict.fromkeys(one.job.job_id for one in self._order.queue.live)
         after = f"--dependency=afterany:{':'.join([*earlier, *self._jobs])}"
         script, name = self._scripts.reducer(), f"--job-name={self._scripts.reducer_name}"
         self._check(script)

@@ -76,7 +76,8 @@ def mpiexec(monkeypatch):
     monkeypatch.setenv("UCX_TLS", "self,sm")
     monkeypatch.setenv("FI_PROVIDER", "shm")
     monkeypatch.setenv("PYTHONPATH", str(REPOSITORY))
-    return str(launcher)
+    # It drops a rank's output from the first byte that is not ASCII.
+    return ["env", "PYTHONIOENCODING=ascii", str(launcher)]
 
 
 @pytest.fixture(scope="session")

@@ -58,7 +58,7 @@ def test_all_back_ends_give_the_forest_the_same_accuracies(mpiexec):
     assert drained(scripted).done == 8
     assert len(list(scripted.glob("attempts/*"))) == 8
 
-    slurm(mpiexec, "-n", 2, *RHOSWEEP, "run", *FOREST, "--out", ranked, "--mpi")
+    slurm(*mpiexec, "-n", 2, *RHOSWEEP, "run", *FOREST, "--out", ranked, "--mpi")
     for folder in (submitted, scripted, ranked):
         assert accuracies(folder / "results.h5") == expected
     assert not Path("run").exists()

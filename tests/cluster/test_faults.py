@@ -46,8 +46,8 @@ def submit_again(sweep):
     return accuracies("out")
 
 
-def resumes():
-    return rhosweep.load("out").set_index(["seed", "lambda"])["resumes"][1, 2]
+def resumes(folder="out"):
+    return rhosweep.load(folder).set_index(["seed", "lambda"])["resumes"][1, 2]
 
 
 def parent_of(pid):
@@ -79,23 +79,25 @@ def test_scancel_leaves_a_checkpoint(tmp_path, unbroken):
     assert resumes() == 1
 
 
-@pytest.mark.parametrize(
-    ("interruption", "pickles"),
-    [
-        ("scancel --signal=USR2", True),
-        ("scancel --signal=TERM", False),
-        ("scontrol requeue", True),
-    ],
-    ids=["time-limit signal", "pre-emption of a learner that cannot be saved", "requeue"],
-)
-def test_a_requeued_task_needs_no_second_submit(tmp_path, unbroken, interruption, pickles):
-    held = hold(tmp_path, pickles=pickles)
-    slurm(*interruption.split(), held.job)
-    eventually(lambda: "JobState=PENDING" in held.shown())
-    assert rhosweep.status("out").failed == 0
-    assert held.release().done == 6
-    assert accuracies("out") == unbroken
-    assert resumes() == pickles
+def test_a_requeued_task_needs_no_second_submit(tmp_path, unbroken):
+    """Side by side, since Slurm keeps a requeued job waiting for ten seconds."""
+    cases = {
+        "time limit": ("scancel --signal=USR2", True),
+        "pre-empted and cannot be saved": ("scancel --signal=TERM", False),
+        "requeued": ("scontrol requeue", True),
+    }
+    jobs = {
+        name: submit(stalling_sweep(tmp_path, pickles=pickles), name, max_jobs=2).jobs[0]
+        for name, (_, pickles) in cases.items()
+    }
+    stalled_workers(tmp_path, 3)
+    for name, (interruption, _) in cases.items():
+        slurm(*interruption.split(), f"{jobs[name]}_0")
+    stalled_workers(tmp_path, 6)
+    assert [rhosweep.status(name).failed for name in cases] == [0, 0, 0]
+    (tmp_path / "open").touch()
+    for name, (_, pickles) in cases.items():
+        assert (drained(name).done, accuracies(name), resumes(name)) == (6, unbroken, pickles)
 
 
 def test_a_task_that_may_not_be_requeued_has_timed_out(tmp_path, unbroken):

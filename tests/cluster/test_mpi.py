@@ -16,7 +16,7 @@ from tests.sweep.toys import toy_sweep
 @pytest.fixture
 def on_ranks(mpiexec, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    return [mpiexec, "-n", "3", *RHOSWEEP, "run", "s.toml", "--out=out", "--mpi"]
+    return [*mpiexec, "-n", "3", *RHOSWEEP, "run", "s.toml", "--out=out", "--mpi"]
 
 
 def test_a_worker_that_dies_costs_one_run_and_one_rank_reports(on_ranks):

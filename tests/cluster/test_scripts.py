@@ -18,6 +18,7 @@ from rhosweep.jobs.slurm.packing import array_sizes, packed
 from rhosweep.jobs.slurm.settings import SlurmSettings
 from rhosweep.jobs.slurm.submission import TaskRecord
 from rhosweep.jobs.slurm.units import as_time, megabytes, minutes
+from tests.cluster.driving import RHOSWEEP, command
 from tests.sweep.made_up import made_up_plan
 from tests.sweep.toys import toy_sweep
 
@@ -200,3 +201,14 @@ def test_squeue_and_sacct_lines_are_read_element_by_element():
 )
 def test_a_cause_comes_from_slurms_state_or_else_the_log(state, log, cause):
     assert cause_of(state, TaskRecord("3_0", None), log).partition(":")[0] == cause
+
+
+def test_the_command_lines_options_reach_the_scripts():
+    options = ["--exclusive", "--directive=--comment=a b=c", "--directive=hold", "--without=mem"]
+    options += ["--setup=module load x", "--pack=run", "--seeds=1", "--no-pilot"]
+    done = command(*RHOSWEEP, "sbatch", "paper", "--out=out", *options)
+    script = Path(done.stdout.splitlines()[1]).read_text()
+    found = directives(script)
+    assert (found["array"], found["comment"]) == ("0-59", "'a b=c'")
+    assert found.keys() & {"exclusive", "hold", "mem"} == {"exclusive", "hold"}
+    assert "\nmodule load x\n" in script
