@@ -55,7 +55,7 @@ def load(model: str) -> tuple[Any, Any]:
         from textblob.sentiments import PatternAnalyzer
     except ImportError as error:
         raise InputError(
-            f"the tweets study needs {error.name}: pip install 'rhosweep[text]', "
+            f"the tweets study needs {error.name}: pip install '.[text]' in rhosweep's folder, "
             "then python -m spacy download en_core_web_sm"
         ) from None
     try:

@@ -26,7 +26,7 @@ def moa_jar() -> Path:
     """The jar in CapyMOA's package, which is never imported: it would start its own JVM."""
     package = importlib.util.find_spec("capymoa")
     if not (package and package.origin and importlib.util.find_spec("jpype")):
-        raise InputError("MOA is not installed: pip install 'rhosweep[moa]'")
+        raise InputError("MOA is not installed: run pip install '.[moa]' in rhosweep's folder")
     return Path(package.origin).parent / "jar" / "moa.jar"
 
 
