@@ -187,7 +187,7 @@ def _are_ids(name: str, sample: pa.Array) -> bool:
     """Whole numbers under a name like `user_id`. A file with no header has no empty names."""
     if not _ID_NAME.fullmatch(name) or not len(sample):
         return False
-    return bool(matches(_strings(sample), r"^\d+$").all())
+    return bool(matches(_strings(sample), r"^\d+(\.0+)?$").all())
 
 
 def _distinct(names: list[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """Numbers for the values of a nominal column."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -50,14 +51,14 @@ def merge_spellings(levels: pa.Array) -> tuple[pa.Array, NDArray[np.int32]] | No
     """
     if len(levels) > _MOST_MERGED_LEVELS:
         return None
-    plain = (unicodedata.normalize("NFKC", level).casefold() for level in levels.to_pylist())
-    folded = pa.array([level.removesuffix(".") for level in plain], pa.string()).dictionary_encode()
-    codes = np.asarray(folded.indices)
-    _, firsts, counts = np.unique(codes, return_index=True, return_counts=True)
-    repeated = folded.dictionary.filter(counts > 1).to_pylist()
-    if any(len(level) > 2 or level == "no" for level in repeated):
-        return levels.take(firsts), codes
-    return None
+    plain = [unicodedata.normalize("NFKC", level).removesuffix(".") for level in levels.to_pylist()]
+    spellings = Counter(level.casefold() for level in set(plain))
+    if any(count > 1 and (len(word) > 2 or word == "no") for word, count in spellings.items()):
+        plain = [level.casefold() for level in plain]
+    if len(set(plain)) == len(plain):
+        return None
+    codes = np.asarray(pa.array(plain).dictionary_encode().indices)
+    return levels.take(np.unique(codes, return_index=True)[1]), codes
 
 
 def merged_note(name: str) -> str:

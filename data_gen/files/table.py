@@ -1,6 +1,7 @@
 """What the reader of a file format provides: typed columns, with no target chosen yet."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -98,7 +99,7 @@ def find_column(path: Path, names: Sequence[str], wanted: int | str, role: str) 
     """The index of the column with that name, in any letter case, or else at that position."""
     if isinstance(wanted, str):
         found = [i for i, name in enumerate(names) if name == wanted] or [
-            i for i, name in enumerate(names) if name.casefold() == wanted.strip().casefold()
+            i for i, name in enumerate(names) if _folded(name) == _folded(wanted)
         ]
         if len(found) > 1:
             both = f"columns {found[0] + 1} and {found[1] + 1}"
@@ -111,6 +112,10 @@ def find_column(path: Path, names: Sequence[str], wanted: int | str, role: str) 
             return position - 1 if position > 0 else position + len(names)
         cause += f". Positions go from 1 to {len(names)}, or back from -1"
     raise fault(path, cause)
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
 def fault(

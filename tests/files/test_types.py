@@ -48,7 +48,7 @@ def test_numeric_overrules_codes(column):
     assert read(column(["8", "10"], "paid"))[0].features == (Feature("paid"),)
 
 
-@pytest.mark.parametrize("form", ["{}", "u{}"])
+@pytest.mark.parametrize("form", ["{}", "{}.0", "u{}"])
 def test_an_id_that_differs_in_every_row_is_left_out_unless_named(save, caplog, form):
     rows = "".join(f"{form.format(i)},{i % 3},{'np'[i % 2]}\n" for i in range(30))
     path = save("id,x,y\n" + rows, "a.csv")
@@ -64,7 +64,7 @@ def test_levels_merge_only_where_their_spelling_cannot_matter(column):
 
     assert levels(["Yes", "no", "YES", "no."]) == ("Yes", "no")
     assert levels(["Yes", "YES"], nominal="x") == ("Yes", "YES")
-    assert levels(["Aa", "aa", "AA"]) == ("Aa", "aa", "AA")
+    assert levels(["Aa", "aa", "AA", "AA."]) == ("Aa", "aa", "AA")
 
 
 def test_classes_merge_likewise(save):
@@ -112,6 +112,10 @@ def test_prose_is_text_and_repeated_phrases_are_levels(column):
 def test_repeated_and_empty_names_become_distinct(save):
     names = [column.name for column in rows_of(save("a,a,,y\n1,2,3.5,n\n", "a.csv"))[0]]
     assert names == ["a", "a (2)", "column3", "y"]
+
+
+def test_a_name_is_found_however_its_accents_are_stored(column):
+    assert read(column([1, 2], "cafe\u0301"), target="Caf\u00e9")[0].classes == ("1", "2")
 
 
 def test_arff_takes_the_same_options(save):
