@@ -18,6 +18,7 @@ EVENT = np.dtype([("index", np.int64), ("kind", np.int32), ("member", np.int32)]
 class EventKind(IntEnum):
     WARNING = 0
     REPLACEMENT = 1
+    ALARM = 2
 
 
 class Learner(ABC):
