@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from rhosweep.analysis.basis import Basis
+from rhosweep.analysis.basis import Basis, require_table
 from rhosweep.analysis.means import BLOCK
 from rhosweep.analysis.wording import counted
 from rhosweep.sweep.comparability import SPLITS, split_notes, split_of_runs
@@ -26,6 +26,7 @@ def timing_audit(runs: pd.DataFrame, along: str = "lambda") -> pd.DataFrame:
 
     A block is the runs that ρ compares: one learner's, on one stream with one seed.
     """
+    require_table(runs)
     columns = [*BLOCK, "check", "detail"]
     if runs.empty:
         return pd.DataFrame(columns=columns)

@@ -65,10 +65,12 @@ class Basis:
 
     def fitted_to(self, runs: pd.DataFrame) -> Self:
         """Other tools' tables have plain `seconds`."""
+        require_table(runs)
         plain = self.cost == "cpu_seconds" and "cpu_seconds" not in runs and "seconds" in runs
         return replace(self, cost="seconds") if plain else self
 
     def require_columns(self, runs: pd.DataFrame) -> None:
+        require_table(runs)
         _require(runs, "column", "stream", list(runs))
         _require(runs, "metric", self.metric, [*METRICS])
         _require(runs, "cost", self.cost, [*COSTS])
@@ -85,17 +87,14 @@ class Basis:
         table = names.astype(str).assign(seed=runs.get("seed", ""))
         table["learner"], table["value"] = self._places(runs, table["learner"])
         for name, column in (("score", self.metric), ("cost", self.cost)):
-            try:
-                table[name] = runs[column].astype(float)
-            except (TypeError, ValueError):
-                raise InputError(f"the column {column!r} does not hold numbers") from None
+            table[name] = _numbers(runs, column)
         return table
 
     def _places(self, runs: pd.DataFrame, learners: pd.Series) -> tuple[pd.Series, pd.Series]:
         """Each run's learner and value. Along another parameter, λ joins the learner's label."""
         if self.along == "lambda":
             _require(runs, "column", "lambda", list(runs))
-            return learners, runs["lambda"].astype(float)
+            return learners, _numbers(runs, "lambda")
         parsed = {label: _parse_label(label) for label in learners.unique()}
         swept = dict.fromkeys(key for _, axes in parsed.values() for key in axes)
         if self.along in swept:
@@ -113,6 +112,21 @@ class Basis:
             )
         numbers = pd.to_numeric(texts, errors="coerce").astype(float)
         return pd.Series(labels), numbers if numbers.count() == texts.count() else texts
+
+
+def require_table(runs: object) -> None:
+    if not isinstance(runs, pd.DataFrame):
+        raise InputError(
+            "this takes a DataFrame of runs, as rhosweep.load(DIR) gives, "
+            f"not a {type(runs).__name__}"
+        )
+
+
+def _numbers(runs: pd.DataFrame, column: str) -> pd.Series:
+    try:
+        return runs[column].astype(float)
+    except (TypeError, ValueError):
+        raise InputError(f"the column {column!r} does not hold numbers") from None
 
 
 def _require(runs: pd.DataFrame, what: str, column: str, usual: list[str]) -> None:

@@ -59,7 +59,7 @@ def analyse(sweeps: Sequence[Path], out: Path, basis: Basis) -> Report:
         notes.append(f"Only the first {MOST_VERDICTS} learners get a verdict here.")
     audit = timing_audit(runs, basis.along)
     if basis.is_timed:
-        notes += audit_notes(audit, basis)
+        notes += [*audit_notes(audit, basis), *_unlike_hardware(runs)]
     return Report(
         sweeps=tuple(sweeps),
         out=out,
@@ -81,6 +81,17 @@ def _expected(reduced: Reduced, basis: Basis) -> pd.DataFrame:
     by_id = reduced.runs.drop_duplicates("id").set_index("id")
     measures = by_id.reindex(index=planned["id"], columns=[m for m in wanted if m not in RUN])
     return pd.concat([planned[RUN], measures.set_axis(planned.index)], axis="columns")
+
+
+def _unlike_hardware(runs: pd.DataFrame) -> list[str]:
+    """The audit looks within a learner, whereas the page also sets learners' times side by side."""
+    models = runs["cpu_model"].dropna().unique() if "cpu_model" in runs else []
+    if len(models) < 2 or runs["learner"].nunique() < 2:
+        return []
+    return [
+        f"The learners ran on different CPU models ({listed(models, '; ')}), "
+        "so differences in time between them may be the hardware's."
+    ]
 
 
 def _gaps(reduced: list[Reduced], missing: pd.DataFrame, planned: int) -> list[str]:

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import stats
 
 from rhosweep.analysis.rho import RELATIVE_ROUNDING
-from rhosweep.analysis.significance import LEVEL, friedman_p, holm
+from rhosweep.analysis.significance import LEVEL, friedman_can_tell, friedman_p, holm
 from rhosweep.analysis.trials import Floats, Trials
 from rhosweep.analysis.wording import counted
 
@@ -29,9 +29,7 @@ def noise(trials: Trials) -> Noise:
     repeated = [at for at, seeds in enumerate(trials.scores) if len(seeds) > 1]
     if not repeated:
         streams, values = trials.score.shape
-        # Could even full agreement between the streams be significant?
-        testable = streams > 1 and friedman_p(np.tile(np.arange(values), (streams, 1))) < LEVEL
-        p = friedman_p(trials.score) if testable else np.nan
+        p = friedman_p(trials.score) if friedman_can_tell(streams, values) else np.nan
         return Noise(p, f"Friedman's test over {counted(streams, 'stream')}", [])
     tables = [trials.scores[at] for at in repeated]
     if len(tables) > 1 and len({len(table) for table in tables}) == 1:

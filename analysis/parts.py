@@ -73,5 +73,5 @@ class PartReader:
 
 
 def require_part(runs: pd.DataFrame, part: str) -> None:
-    if part not in runs:
+    if not isinstance(runs, pd.DataFrame) or part not in runs:
         raise InputError(f'this needs the runs of rhosweep.load(DIR, parts=["{part}"])')

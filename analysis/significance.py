@@ -4,6 +4,7 @@ To compare learners at one λ, or the λs of one learner, pass only those rows.
 """
 
 import itertools
+import warnings
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,15 +12,16 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from rhosweep.analysis.basis import Basis, Value
+from rhosweep.analysis.basis import Basis, Value, require_table
 from rhosweep.analysis.means import refuse_repeats
 from rhosweep.analysis.parts import require_part
 from rhosweep.analysis.trials import Floats
+from rhosweep.analysis.wording import counted
 from rhosweep.errors import InputError, unknown
 
 LEVEL = 0.05
-FEWEST_STREAMS = 5
-"""With fewer, a test over streams can hardly find anything, so it is over seeds."""
+FEWEST_STREAMS = 6
+"""With fewer, two contenders never differ at `LEVEL` over streams, so tests are over seeds."""
 _FEWEST_FOR_CHI_SQUARED = 25
 # Means of equal scores can differ in their last bits, which ranks would take for a difference.
 _DECIMALS = 10
@@ -57,9 +59,19 @@ def friedman(runs: pd.DataFrame, over: str | None = None, **basis: str) -> Fried
 
 
 def wilcoxon(runs: pd.DataFrame, over: str | None = None, **basis: str) -> pd.DataFrame:
-    """Wilcoxon's signed-rank test of each pair: its mean `difference`, `p` and `p_holm`."""
+    """Wilcoxon's signed-rank test of each pair: its mean `difference`, `p` and `p_holm`.
+
+    It warns if there are so few blocks that no `p_holm` could be significant.
+    """
     scores = paired_scores(runs, over, **basis)
-    return wilcoxon_of(scores, list(itertools.combinations(scores, 2)))
+    pairs = list(itertools.combinations(scores, 2))
+    if not wilcoxon_can_tell(len(scores), len(pairs)):
+        warnings.warn(
+            f"{len(scores)} blocks are too few for any p_holm of {counted(len(pairs), 'pair')} to "
+            f'fall below {LEVEL}: pass fewer contenders, or test over="seeds"',
+            stacklevel=2,
+        )
+    return wilcoxon_of(scores, pairs)
 
 
 def anova(runs: pd.DataFrame, over: str | None = None, **basis: str) -> Anova:
@@ -92,8 +104,9 @@ def paired_scores(runs: pd.DataFrame, over: str | None = None, **basis: str) -> 
     """A column per contender and a row per block, from the seeds that all contenders have.
 
     Blocks are `"streams"`, as means over seeds, or `"seeds"`: each stream's own. By default they
-    are streams if there are five or more.
+    are streams if there are six or more.
     """
+    require_table(runs)
     # These tests need no cost, and a table need not have one.
     chosen = Basis(**basis)
     table = chosen.select(runs.assign(**{chosen.cost: 0.0}))
@@ -151,6 +164,16 @@ def friedman_p(scores: Floats) -> float:
     if scores.shape[1] == 2:
         return float(stats.binomtest(int((scores[:, 0] > scores[:, 1]).sum()), int(untied)).pvalue)
     return float(stats.friedmanchisquare(*scores.T).pvalue)
+
+
+def friedman_can_tell(blocks: int, contenders: int) -> bool:
+    """Whether it would be significant if all blocks agreed on the order."""
+    return blocks > 1 and friedman_p(np.tile(np.arange(contenders), (blocks, 1))) < LEVEL
+
+
+def wilcoxon_can_tell(blocks: int, pairs: int) -> bool:
+    """Whether Holm's p would be significant if all blocks agreed on a pair."""
+    return pairs * 2 * 0.5**blocks < LEVEL
 
 
 def wilcoxon_of(scores: pd.DataFrame, pairs: list[tuple[str, str]]) -> pd.DataFrame:

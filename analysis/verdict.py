@@ -92,16 +92,23 @@ class Verdict:
     def _noise(self) -> str:
         found, trials = self.noise, self.trials
         differences = f"The {trials.basis.metric_name} differences"
-        span = f"the means span {np.ptp(trials.score.mean(axis=0)):.2f} points"
+        span = self._span()
+        repeated = list(itertools.compress(trials.streams, (len(s) > 1 for s in trials.scores)))
         if np.isnan(found.p):
             return f"{differences} cannot be tested with one seed on so few streams: {span}."
         evidence = f"({found.test}, {p_text(found.p)})"
+        if found.within_noise and not repeated:
+            return (
+                f"{differences} are within noise {evidence}: {span}. The streams agree on no "
+                f"order of {trials.basis.symbol}, and it takes several seeds to test each stream."
+            )
         if found.within_noise:
             return (
                 f"{differences} are within noise {evidence}: {span}. "
                 "ρ stretches them to its full range all the same, so its winner says little."
             )
-        others = [name for name in trials.streams if name not in set(found.streams)]
+        differing = set(found.streams)
+        others = [name for name in repeated if name not in differing]
         if not (found.streams and others):
             return f"{differences} are larger than noise {evidence}: {span}."
         return (
@@ -109,6 +116,15 @@ class Verdict:
             f"{len(trials.streams):,} streams {evidence}: {span}. They are within noise on "
             f"{listed(others)}."
         )
+
+    def _span(self) -> str:
+        """Streams that pull opposite ways cancel in the average, so the widest is named too."""
+        score = self.trials.score
+        span, spans = np.ptp(score.mean(axis=0)), np.ptp(score, axis=1)
+        if len(spans) == 1:
+            return f"the means span {span:.2f} points"
+        widest = self.trials.streams[spans.argmax()]
+        return f"the means span {span:.2f} points on average, and {spans.max():.2f} on {widest}"
 
     def _gain(self) -> str:
         if self.gains is None:

@@ -17,27 +17,45 @@ def tests(scope: Scope, learner: str | None, rows: pd.DataFrame, leader: str = "
     if min(scores.shape) < 2:
         return ["These tests need two streams or seeds that all contenders have finished."]
     friedman, metric = significance.friedman_of(scores), scope.basis.metric_name
-    blocks = counted(len(scores), "stream" if scores.index.nlevels == 1 else "pair")
-    if scores.index.nlevels > 1:
-        blocks += " of stream and seed, which speaks for these streams only"
     finding = "differ in rank" if friedman.p < LEVEL else "cannot be told apart by rank"
-    summary = (
-        f"On {metric} alone, the contenders {finding}: Friedman's test gives "
-        f"{p_text(friedman.p)} over {blocks}. One-way ANOVA, which ignores the pairing, gives "
-        f"{p_text(significance.anova_of(scores).p)}."
-    )
+    test = "Friedman's test" if scores.shape[1] > 2 else "the sign test"
+    summary = f"On {metric} alone, the contenders {finding}: {test} gives {p_text(friedman.p)} "
+    summary += f"over {_blocks(scores)}. "
+    if not significance.friedman_can_tell(*scores.shape):
+        summary += "With so few, no difference could be significant. "
+    elif scores.index.nlevels == 1:
+        summary += "That asks whether the streams agree on an order, not whether each has one. "
+    summary += "One-way ANOVA, which ignores the pairing, gives "
+    summary += f"{p_text(significance.anova_of(scores).p)}."
     caption = (
         f"Critical-difference diagram of mean ranks by {metric}, where 1 is best. "
         "A bar joins contenders that Nemenyi's test cannot tell apart at the 5% level."
     )
-    leader = leader or friedman.ranks.index[0]
-    pairs = significance.wilcoxon_of(scores, [(leader, c) for c in scores if c != leader])
     joined = joined_ranks(friedman)
     return [
         summary,
         *scope.draw(learner, "ranks", caption, lambda p: p.critical_difference(friedman, joined)),
-        tables.wilcoxon(pairs, f"Wilcoxon's signed-rank test of {metric} against {leader}."),
+        _wilcoxon(scope, rows, scores, leader or friedman.ranks.index[0]),
     ]
+
+
+def _wilcoxon(scope: Scope, rows: pd.DataFrame, scores: pd.DataFrame, leader: str) -> Item:
+    """Over each stream's seeds, if over streams it could find nothing."""
+    pairs = [(leader, other) for other in scores if other != leader]
+    if not significance.wilcoxon_can_tell(len(scores), len(pairs)):
+        by_seed = significance.pair_up(rows, scope.basis, "seeds")
+        scores = by_seed if len(by_seed) > len(scores) else scores
+    metric = scope.basis.metric_name
+    caption = f"Wilcoxon's signed-rank test of {metric} against {leader}, over {_blocks(scores)}."
+    if not significance.wilcoxon_can_tell(len(scores), len(pairs)):
+        caption += f" With so few, no Holm's p can fall below {LEVEL}."
+    return tables.wilcoxon(significance.wilcoxon_of(scores, pairs), caption)
+
+
+def _blocks(scores: pd.DataFrame) -> str:
+    if scores.index.nlevels == 1:
+        return counted(len(scores), "stream")
+    return f"{counted(len(scores), 'pair')} of stream and seed, which speaks for these streams only"
 
 
 def joined_ranks(test: Friedman) -> list[tuple[float, float]]:
