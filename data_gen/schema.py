@@ -10,6 +10,8 @@ class Feature:
 
     name: str
     levels: Sequence[str] | None = None
+    counts_words: bool = False
+    """Whether this numeric column is one of those that a text is hashed into."""
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,13 @@ from rhosweep.settings import Settings
 EVENT = np.dtype([("index", np.int64), ("kind", np.int32), ("member", np.int32)])
 """Something that happened to an ensemble's `member` at the instance `index`, counted from 0."""
 
+Features = NDArray[np.float64]
+Labels = NDArray[np.int32]
+Weights = NDArray[np.float64] | None
+"""One per instance. None weighs all with 1."""
+Shares = NDArray[np.float64]
+"""Instances × classes, each row with a sum of 1. The first of its highest is the prediction."""
+
 
 class EventKind(IntEnum):
     WARNING = 0
@@ -41,6 +48,46 @@ class Learner(ABC):
         return {}
 
 
+class Predictor(Learner):
+    """A learner that can also predict without learning, as a river classifier must."""
+
+    @abstractmethod
+    def predict_proba(self, features: Features) -> Shares:
+        """What it would predict for each row, were that the next instance. This changes nothing."""
+
+
+class Member(Predictor):
+    """A learner that can serve in an ensemble. It leaves the arrays that it is given unchanged."""
+
+    @abstractmethod
+    def vote_then_learn(self, features: Features, labels: Labels, weights: Weights) -> Shares:
+        """Predict each instance and then learn it with its weight, where 0 leaves it out."""
+
+    def learn(self, features: Features, labels: Labels, weights: Weights = None) -> None:
+        self.vote_then_learn(features, labels, weights)
+
+    def vote_learn_and_check(
+        self, features: Features, labels: Labels, weights: NDArray[np.float64]
+    ) -> tuple[Shares, NDArray[np.bool_]]:
+        """`vote_then_learn`, and whether each instance is still got wrong once it is learnt."""
+        before, after = [], []
+        for row, weight in enumerate(weights):
+            one = slice(row, row + 1)
+            before.append(self.vote_then_learn(features[one], labels[one], weights[one]))
+            after.append(self.predict_proba(features[one]) if weight else before[-1])
+        return np.concatenate(before), np.concatenate(after).argmax(axis=1) != labels
+
+    def test_then_train(self, staged: Chunk) -> Labels:
+        return self.vote_then_learn(*staged, None).argmax(axis=1).astype(np.int32)
+
+
+def as_shares(votes: NDArray[Any]) -> Shares:
+    """Each row scaled to a sum of 1. Where nothing has a vote, all classes get the same."""
+    totals = votes @ np.ones((votes.shape[1], 1))
+    silent = totals == 0
+    return (votes + silent) / (totals + silent * votes.shape[1])
+
+
 class LearnerSettings(Settings, ABC):
     """All parameters of one kind of learner. Importing a subclass must not import numba."""
 
@@ -60,4 +107,5 @@ class LearnerSettings(Settings, ABC):
     def identity(self) -> dict[str, Any]:
         """All that decides the predictions besides seed and instances, as JSON."""
         parameters = self.model_dump(mode="json", by_alias=True)
-        return {**parameters, "algorithm_version": self.algorithm_version}
+        nested = {name: part.identity() for name, part in self if hasattr(part, "identity")}
+        return {**parameters, **nested, "algorithm_version": self.algorithm_version}

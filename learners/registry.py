@@ -11,6 +11,9 @@ from rhosweep.learners.peers.named_model import settings_for
 
 KINDS = {
     "arf": "rhosweep.learners.forest.settings:ForestSettings",
+    "hoeffding-tree": "rhosweep.learners.members.settings:HoeffdingTreeSettings",
+    "knn": "rhosweep.learners.members.settings:NeighboursSettings",
+    "naive-bayes": "rhosweep.learners.members.settings:NaiveBayesSettings",
     "majority": "rhosweep.learners.baselines:MajoritySettings",
     "no-change": "rhosweep.learners.baselines:NoChangeSettings",
     "moa-arf": "rhosweep.learners.peers.forest_settings:MoaForestSettings",

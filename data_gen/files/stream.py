@@ -69,7 +69,8 @@ def _schema(description: Description, levels: dict[int, pa.Array]) -> Schema:
     features: list[Feature] = []
     for index, column in enumerate(description.columns):
         if column.kind == "text":
-            features += (Feature(f"{column.name}#{i}") for i in range(description.text_columns))
+            names = (f"{column.name}#{i}" for i in range(description.text_columns))
+            features += (Feature(name, counts_words=True) for name in names)
         else:
             own = as_sequence(levels[index]) if index in levels else column.declared_levels
             features.append(Feature(column.name, own or None))

@@ -1,0 +1,1 @@
+"""Single models, which run alone or as the members of an ensemble."""

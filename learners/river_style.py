@@ -1,0 +1,211 @@
+"""Any kind of learner as a river classifier."""
+
+import copy
+import math
+import pickle
+import secrets
+import zlib
+from collections import deque
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pydantic import Field, StrictInt
+from river import base
+
+from rhosweep.data_gen.files.target import MOST_CLASSES
+from rhosweep.data_gen.schema import Feature, Schema
+from rhosweep.data_gen.stream import Chunk, chunk_rows
+from rhosweep.errors import InputError
+from rhosweep.learners.learner import EVENT, Features, Predictor, Shares
+from rhosweep.learners.named_features import NamedFeatures, is_missing
+from rhosweep.learners.nested import as_predictor
+from rhosweep.learners.registry import parse_learner
+from rhosweep.settings import Settings
+
+_MOST_REPLAYED = 10_000
+_MOST_REPLAYED_CELLS = 2**22
+_MOST_WIDENINGS = 200
+
+
+class _Options(Settings):
+    seed: int | None
+    nominal_attributes: list[Hashable] | None
+    word_columns: StrictInt | None = Field(ge=1, le=2**16)
+
+
+class RiverStyle(base.Classifier):
+    """A subclass names a `kind`, and takes that kind's keys as further arguments.
+
+    A learner is built for fixed features and classes. When an instance brings a new one, the
+    learner is built again, and learns the latest 10,000 instances again.
+
+    Parameters
+    ----------
+    seed
+        Fixes all predictions. None draws one.
+    nominal_attributes
+        Features whose numbers are categories. Text is always a category.
+    word_columns
+        Takes each instance as counts of words, such as `river.feature_extraction.BagOfWords`
+        gives, and hashes them into this many columns.
+    """
+
+    kind: ClassVar[str]
+
+    def __init__(
+        self,
+        seed: int | None = None,
+        nominal_attributes: list[Hashable] | None = None,
+        word_columns: int | None = None,
+        **settings: Any,
+    ) -> None:
+        self.seed, self.nominal_attributes = seed, nominal_attributes
+        self.word_columns, self.settings = word_columns, settings
+        options = _Options.parse({name: getattr(self, name) for name in _Options.model_fields})
+        self._settings = parse_learner({**settings, "kind": self.kind})
+        self._seed = secrets.randbits(63) if options.seed is None else options.seed
+        self._features = NamedFeatures(options.nominal_attributes or (), math.nan)
+        self._classes: dict[Any, int] = {}
+        self._latest: deque[tuple[NDArray[np.float64], int]] = deque()
+        self._learner: Predictor | None = None
+        self._shape: tuple[Any, ...] = ()
+        self._seen = self._unlearnt = self._first = self._widenings = 0
+        self._earlier_events = np.empty(0, EVENT)
+
+    def learn_one(self, x: Mapping[Any, Any], y: Any) -> None:
+        self._take(x, y)
+        self._catch_up()
+
+    def learn_many(self, X: Any, y: Iterable[Any]) -> None:
+        """`learn_one` on each row of a DataFrame in turn, only faster."""
+        rows, labels = pd.DataFrame(X).to_dict("records"), pd.Series(y).tolist()
+        if len(rows) != len(labels):
+            raise InputError(f"X has {len(rows):,} rows, so y needs as many values")
+        try:
+            for x, label in zip(rows, labels, strict=True):
+                self._take(x, label)
+        finally:
+            self._catch_up()
+
+    def predict_proba_one(self, x: Mapping[Any, Any], **_: Any) -> dict[Any, float]:
+        return dict(zip(self._classes, self._shares([x])[0].tolist(), strict=True))
+
+    def predict_proba_many(self, X: Any) -> pd.DataFrame:
+        """`predict_proba_one` for each row of a DataFrame, with a column per label."""
+        frame, labels = pd.DataFrame(X), pd.Index(list(self._classes), tupleize_cols=False)
+        return pd.DataFrame(self._shares(frame.to_dict("records")), frame.index, labels)
+
+    def predict_many(self, X: Any) -> pd.Series:
+        """`predict_one` for each row of a DataFrame."""
+        shares = self.predict_proba_many(X)
+        return shares.idxmax(axis=1) if self._classes else pd.Series(None, shares.index, object)
+
+    def events(self) -> NDArray[np.void]:
+        """Alarms, warnings and replacements so far, as `learner.EVENT` records."""
+        events = np.array(self._learner.events() if self._learner else [], EVENT)
+        events["index"] += self._first
+        return np.concatenate([self._earlier_events, events])
+
+    def clone(
+        self, new_params: dict[str, Any] | None = None, include_attributes: bool = False
+    ) -> Self:
+        """An untrained copy, or with `include_attributes` a trained one."""
+        if include_attributes and new_params:
+            raise InputError("a trained model cannot change its parameters")
+        return copy.deepcopy(self) if include_attributes else super().clone(new_params)
+
+    def _shares(self, instances: list[Mapping[Any, Any]]) -> Shares:
+        rows = [self._row(x, learning=False) for x in instances]
+        if self._learner is None or len(self._classes) == 1 or not rows:
+            return np.ones((len(rows), len(self._classes)))
+        return self._learner.predict_proba(np.array(rows))
+
+    def _row(self, x: Mapping[Any, Any], learning: bool) -> NDArray[np.float64]:
+        if self.word_columns:
+            return _hashed(x, self.word_columns)
+        row = np.empty(len(self._features.columns))
+        return row if self._features.write_known(x, row.data) else self._features.row(x, learning)
+
+    def _take(self, x: Mapping[Any, Any], y: Any) -> None:
+        if is_missing(y):
+            raise InputError("a label is missing: leave out the instances that have none")
+        if y not in self._classes and len(self._classes) == MOST_CLASSES:
+            raise InputError(f"over {MOST_CLASSES:,} different labels: are they measurements?")
+        if self._widenings >= _MOST_WIDENINGS and x.keys() - self._features.columns.keys():
+            raise InputError(
+                f"{_MOST_WIDENINGS} instances have brought new features: "
+                "if these are words, set word_columns=1024"
+            )
+        known = len(self._features.columns)
+        row = self._row(x, learning=True)
+        self._widenings += len(self._features.columns) > known
+        label = self._classes.setdefault(y, len(self._classes))
+        if self._shape != (shape := self._needed_shape()):
+            self._catch_up()
+            self._rebuild(shape)
+        self._latest.append((row, label))
+        self._seen, self._unlearnt = self._seen + 1, self._unlearnt + 1
+        if len(self._latest) > min(_MOST_REPLAYED, _MOST_REPLAYED_CELLS // (len(row) + 1)):
+            if self._unlearnt == len(self._latest):
+                self._catch_up()
+            self._latest.popleft()
+
+    def _needed_shape(self) -> tuple[Any, ...]:
+        """Room for levels comes in steps, with a spare code for one that is only predicted."""
+        rooms = [max(8, 1 << len(codes).bit_length()) for codes in self._features.levels.values()]
+        return max(2, len(self._classes)), len(self._features.columns), *rooms
+
+    def _rebuild(self, shape: tuple[Any, ...]) -> None:
+        classes, _, *rooms = self._shape = shape
+        levels = dict(zip(self._features.levels, map(_numbered, rooms), strict=True))
+        features = [Feature(str(n), levels.get(at)) for n, at in self._features.columns.items()]
+        features += (Feature(n, counts_words=True) for n in _numbered(self.word_columns or 0))
+        self._schema = Schema(tuple(features), _numbered(classes))
+        events, self._unlearnt = self.events(), len(self._latest)
+        self._first = self._seen - self._unlearnt
+        self._earlier_events = events[events["index"] < self._first]
+        self._learner = as_predictor(self._settings.build(self._schema, self._seed), self._schema)
+
+    def _catch_up(self) -> None:
+        while self._learner and self._unlearnt:
+            count = min(self._unlearnt, chunk_rows(self._schema))
+            taken = [self._latest[at - self._unlearnt] for at in range(count)]
+            self._unlearnt -= count
+            rows = _padded([row for row, _ in taken], len(self._schema.features))
+            chunk = Chunk(rows, np.array([label for _, label in taken], np.int32))
+            self._learner.test_then_train(self._learner.stage(chunk))
+
+    @property
+    def _multiclass(self) -> bool:
+        return True
+
+    @property
+    def _raw_memory_usage(self) -> int:
+        # river would walk Python's objects, and compiled trees are not among them.
+        return len(pickle.dumps(self))
+
+
+def _numbered(count: int) -> tuple[str, ...]:
+    return tuple(map(str, range(count)))
+
+
+def _padded(rows: list[NDArray[np.float64]], width: int) -> Features:
+    """Earlier instances lack the features that came later."""
+    padded = np.full((len(rows), width), math.nan)
+    for place, row in zip(padded, rows, strict=True):
+        place[: len(row)] = row
+    return padded
+
+
+def _hashed(counts: Mapping[Any, Any], width: int) -> NDArray[np.float64]:
+    row = np.zeros(width)
+    for word, count in counts.items():
+        if is_missing(count):
+            continue
+        if not (isinstance(count, int | float | np.number) and 0 <= count < math.inf):
+            raise InputError(f"with word_columns, {word!r} needs a count, not {count!r}")
+        row[zlib.crc32(str(word).encode(errors="replace")) % width] += count
+    return row
