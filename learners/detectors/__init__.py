@@ -1,0 +1,1 @@
+"""Drift detectors, and the wrapper that pairs one with a classifier."""

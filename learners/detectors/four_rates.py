@@ -1,0 +1,43 @@
+"""Linear Four Rates. Wang and Abraham, IJCNN 2015."""
+
+import numpy as np
+
+from rhosweep.learners.detectors.bound_table import START, lower_bounds
+from rhosweep.learners.detectors.detector import Alarm, Classes, Detector, Features
+from rhosweep.learners.detectors.kernels import four_rates as kernel
+from rhosweep.learners.detectors.settings import FourRatesSettings
+
+
+class FourRates(Detector):
+    """Watches the true positive and true negative rates, and both predictive values."""
+
+    def __init__(self, settings: FourRatesSettings, classes: int) -> None:
+        super().__init__()
+        self._decay, self._grace_period = settings.decay, settings.grace_period
+        # Of two classes, each has the other's four rates.
+        watched = classes if classes > 2 else 1
+        levels = settings.warning_level, settings.drift_level
+        self._bounds = np.stack([lower_bounds(self._decay, level / watched) for level in levels])
+        self._rates, self._clock = np.empty((watched, 4), kernel.RATE), np.empty(1, kernel.CLOCK)
+        self._reset()
+        kernel.first_drift()
+
+    @property
+    def is_warning(self) -> bool:
+        return bool(self._clock["warned_for"][0])
+
+    def scan(self, features: Features, labels: Classes, predictions: Classes) -> Alarm | None:
+        given = np.ascontiguousarray(labels, np.int32), np.ascontiguousarray(predictions, np.int32)
+        if len(labels) != len(predictions):
+            raise ValueError(f"got {len(predictions):,} predictions for {len(labels):,} labels")
+        row = kernel.first_drift()(self._rates, self._clock, self._decay, self._bounds, *given)
+        if row == kernel.NO_DRIFT:
+            return None
+        none_fell = bool(self._rates["standing"].min() >= 0)
+        alarm = Alarm(row, int(self._clock["warned_for"][0]), improved=none_fell)
+        self._reset()
+        return alarm
+
+    def _reset(self) -> None:
+        self._rates[:] = START, kernel.PRIOR_HITS, kernel.PRIOR_CASES, 0
+        self._clock[:] = self._grace_period, 0

@@ -1,0 +1,67 @@
+"""The settings of a detector with river's interface that a sweep names."""
+
+import functools
+from collections.abc import Callable
+from importlib import metadata
+from typing import Any, Self
+
+from pydantic import ConfigDict, create_model, model_validator
+
+from rhosweep.data_gen.named_classes import check_arguments, construct
+from rhosweep.data_gen.schema import Schema
+from rhosweep.errors import InputError
+from rhosweep.learners.detectors.detector import Detector, DetectorSettings
+
+RIVERS = {
+    "adwin": "river:drift.ADWIN",
+    "page-hinkley": "river:drift.PageHinkley",
+    "ddm": "river:drift.binary.DDM",
+    "eddm": "river:drift.binary.EDDM",
+    "hddm-a": "river:drift.binary.HDDMA",
+    "hddm-w": "river:drift.binary.HDDMW",
+    "kswin": "river:drift.KSWIN",
+}
+
+
+class NamedDetectorSettings(DetectorSettings):
+    """Keys other than `kind` are the arguments of the class."""
+
+    model_config = ConfigDict(extra="allow")
+
+    @model_validator(mode="after")
+    def _check_arguments(self) -> Self:
+        check_arguments(self._table(), offered=("seed",))
+        try:
+            detector = self._construct(0)
+            require_river_interface(self.kind, detector)
+            detector.update(False)
+        except (TypeError, ArithmeticError) as error:
+            raise ValueError(f"{self.kind} refuses these arguments: {error}") from None
+        return self
+
+    def _table(self) -> dict[str, Any]:
+        return {**self.model_dump(), "kind": RIVERS.get(self.kind, self.kind)}
+
+    def _construct(self, seed: int) -> Any:
+        return construct(self._table(), lambda _: {"seed": seed % 2**32})
+
+    def build(self, schema: Schema, seed: int) -> Detector:
+        from rhosweep.learners.detectors.river_detector import RiverDetector
+
+        return RiverDetector(self._construct(seed))
+
+    def identity(self) -> dict[str, Any]:
+        return {**super().identity(), "river": metadata.version("river")}
+
+
+@functools.cache
+def settings_for(maker: Callable[..., Any]) -> type[NamedDetectorSettings]:
+    # The planner hashes the source of this module, so that an edited class gets new runs.
+    return create_model(
+        "DetectorSettings", __base__=NamedDetectorSettings, __module__=maker.__module__
+    )
+
+
+def require_river_interface(name: str, detector: Any) -> None:
+    if not (hasattr(detector, "update") and hasattr(detector, "drift_detected")):
+        raise InputError(f"{name!r} is not a drift detector: it needs update and drift_detected")

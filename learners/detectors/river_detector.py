@@ -1,0 +1,43 @@
+"""A detector with river's `update` and `drift_detected`, watching a classifier's errors."""
+
+from typing import Any
+
+import numpy as np
+from river import drift
+
+from rhosweep.learners.detectors.detector import Alarm, Classes, Detector, Features
+
+
+class RiverDetector(Detector):
+    """It is given True for each wrong prediction, and resets itself as river's detectors do."""
+
+    def __init__(self, detector: Any) -> None:
+        super().__init__()
+        self._detector = detector
+        self._warned_for = self._instances = self._errors = 0
+        """Since the last alarm."""
+
+    def scan(self, features: Features, labels: Classes, predictions: Classes) -> Alarm | None:
+        detector, errors = self._detector, (labels != predictions).tolist()
+        warns, update = hasattr(detector, "warning_detected"), detector.update
+        for row, wrong in enumerate(errors):
+            update(wrong)
+            if detector.drift_detected:
+                usual = (self._errors + sum(errors[: row + 1])) / (self._instances + row + 1)
+                alarm = Alarm(row, self._warned_for + warns, self._error_fell(usual, wrong))
+                self._warned_for = self._instances = self._errors = 0
+                return alarm
+            if warns:
+                self._warned_for = self._warned_for + 1 if detector.warning_detected else 0
+        self._instances += len(errors)
+        self._errors += sum(errors)
+        return None
+
+    def _error_fell(self, usual: float, last_was_wrong: bool) -> bool:
+        """These three look both ways, and do not say which way they saw a change."""
+        if isinstance(self._detector, drift.ADWIN):
+            return bool(self._detector.estimation < usual)
+        if isinstance(self._detector, drift.KSWIN):
+            return bool(np.mean(self._detector.window) < usual)
+        # Each of its two sums grows only with values on its own side of the mean.
+        return isinstance(self._detector, drift.PageHinkley) and not last_was_wrong

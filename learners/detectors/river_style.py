@@ -1,0 +1,236 @@
+"""The detectors and the wrapper in river's style: one instance at a time, as dicts and labels."""
+
+import math
+import secrets
+from collections import deque
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from river import base
+
+from rhosweep.errors import InputError
+from rhosweep.learners.detectors.detector import Alarm, Detector
+from rhosweep.learners.detectors.four_rates import FourRates
+from rhosweep.learners.detectors.named_detector import require_river_interface
+from rhosweep.learners.detectors.one_class import OneClass
+from rhosweep.learners.detectors.river_detector import RiverDetector
+from rhosweep.learners.detectors.settings import (
+    FourRatesSettings,
+    OneClassSettings,
+    WindowForestSettings,
+)
+from rhosweep.learners.detectors.window_forest import WindowForest
+from rhosweep.learners.detectors.wrapper_settings import Reaction
+from rhosweep.learners.named_features import NamedFeatures, is_missing
+
+Instance = Mapping[Any, Any]
+
+_MOST_CLASSES = 10_000
+_NO_FEATURES = np.empty((1, 0))
+_ONE_CLASS = np.zeros(1, np.int32)
+
+
+class _Stepwise(base.Base):
+    _detector: Detector
+    _alarm: Alarm | None = None
+
+    @property
+    def drift_detected(self) -> bool:
+        """Whether the last update signalled drift."""
+        return self._alarm is not None
+
+    def _see(self, x: Instance, y: Any, y_pred: Any) -> Alarm | None:
+        """`update`, with the arguments of any detector."""
+        raise NotImplementedError
+
+
+class _ClassIndices(dict[Any, int]):
+    def __init__(self, most: int, advice: str) -> None:
+        self._most, self._advice = most, advice
+
+    def __missing__(self, label: Any) -> int:
+        if is_missing(label):
+            raise InputError("a label is missing: leave out the instances that have none")
+        if len(self) == self._most:
+            raise InputError(f"{label!r} makes over {self._most:,} classes: {self._advice}")
+        return self.setdefault(label, len(self))
+
+
+class LinearFourRates(_Stepwise):
+    """Linear Four Rates, of Wang and Abraham (2015), on labels and their predictions.
+
+    Parameters
+    ----------
+    classes
+        How many different labels there are at most.
+    settings
+        `decay`, `warning_level`, `drift_level` and `grace_period`, as in `docs/detectors.md`.
+
+    Examples
+    --------
+    >>> LinearFourRates().update_many(["up", "down"] * 300, ["up", "down"] * 250 + ["up"] * 100)
+    array([505])
+    """
+
+    def __init__(self, classes: int = 2, **settings: Any) -> None:
+        if not (isinstance(classes, int | np.integer) and 2 <= classes <= _MOST_CLASSES):
+            raise InputError(f"classes is a count from 2 to {_MOST_CLASSES:,}, not {classes!r}")
+        self.classes, self.settings = classes, settings
+        self._detector: FourRates = FourRates(FourRatesSettings.parse(settings), classes)
+        self._indices = _ClassIndices(classes, "set `classes`")
+
+    @property
+    def warning_detected(self) -> bool:
+        """Whether a rate is outside its warning bounds, short of a drift."""
+        return self._detector.is_warning
+
+    def update(self, y_true: Any, y_pred: Any) -> None:
+        """A prediction of None, as from a model that has learnt nothing, is skipped."""
+        self._alarm = None
+        if not is_missing(y_pred):
+            pair = np.array([[self._indices[y_true]], [self._indices[y_pred]]], np.int32)
+            self._alarm = self._detector.watch(_NO_FEATURES, pair[0], pair[1])
+
+    def update_many(self, y_true: Iterable[Any], y_pred: Iterable[Any]) -> NDArray[np.int64]:
+        """`update` on each pair in turn, only faster. Return the positions of the alarms."""
+        actual, predicted = pd.Series(y_true), pd.Series(y_pred)
+        if len(actual) != len(predicted):
+            raise InputError(f"got {len(predicted):,} predictions for {len(actual):,} labels")
+        rows = np.flatnonzero(predicted.notna())
+        labels, predictions = self._indexed(actual.iloc[rows]), self._indexed(predicted.iloc[rows])
+        features, alarms, read, last = np.empty((len(rows), 0)), [], 0, None
+        while alarm := self._detector.watch(features[read:], labels[read:], predictions[read:]):
+            read, last = read + alarm.row + 1, alarm
+            alarms.append(read - 1)
+        if len(actual):
+            self._alarm = last if alarms and rows[alarms[-1]] == len(actual) - 1 else None
+        return rows[alarms]
+
+    def _indexed(self, labels: pd.Series) -> NDArray[np.int32]:
+        places, distinct = pd.factorize(labels, use_na_sentinel=False)
+        return np.array([self._indices[label] for label in distinct.tolist()], np.int32)[places]
+
+    def _see(self, x: Instance, y: Any, y_pred: Any) -> Alarm | None:
+        self.update(y, y_pred)
+        return self._alarm
+
+
+class WindowForestDetector(_Stepwise):
+    """The sliding-window random-forest detector of Abdul Razak et al. (2022).
+
+    Parameters
+    ----------
+    seed
+        Fixes all alarms. None draws one.
+    settings
+        `window`, `share`, `threshold` and the others in `docs/detectors.md`.
+    """
+
+    def __init__(self, seed: int | None = None, **settings: Any) -> None:
+        self.seed, self.settings = seed, settings
+        drawn = secrets.randbits(64) if seed is None else seed
+        self._detector = WindowForest(WindowForestSettings.parse(settings), drawn)
+        self._features = NamedFeatures((), math.nan)
+        self._indices = _ClassIndices(_MOST_CLASSES, "are they measurements?")
+
+    def update(self, x: Instance, y: Any) -> None:
+        label = np.array([self._indices[y]], np.int32)
+        self._alarm = self._detector.watch(self._features.row(x, learning=True)[None], label, label)
+
+    def _see(self, x: Instance, y: Any, y_pred: Any) -> Alarm | None:
+        self.update(x, y)
+        return self._alarm
+
+
+class OCDD(_Stepwise):
+    """The one-class drift detector of Gözüaçık and Can (2021), which needs no labels.
+
+    Parameters
+    ----------
+    nominal_attributes
+        Features whose numbers are categories. Text is always a category.
+    settings
+        `window`, `share`, `nu` and the others in `docs/detectors.md`.
+    """
+
+    def __init__(self, nominal_attributes: list[Hashable] | None = None, **settings: Any) -> None:
+        self.nominal_attributes, self.settings = nominal_attributes, settings
+        self._features = NamedFeatures(nominal_attributes or (), math.nan)
+        self._detector = OneClass(OneClassSettings.parse(settings), self._features.levels)
+
+    def update(self, x: Instance) -> None:
+        row = self._features.row(x, learning=True)[None]
+        self._alarm = self._detector.watch(row, _ONE_CLASS, _ONE_CLASS)
+
+    def _see(self, x: Instance, y: Any, y_pred: Any) -> Alarm | None:
+        self.update(x)
+        return self._alarm
+
+
+class _OnErrors(_Stepwise):
+    def __init__(self, detector: Any) -> None:
+        require_river_interface(type(detector).__name__, detector)
+        self.detector, self._detector = detector, RiverDetector(detector)
+
+    def _see(self, x: Instance, y: Any, y_pred: Any) -> Alarm | None:
+        if y_pred is None:
+            return None
+        return self._detector.watch(_NO_FEATURES, _ONE_CLASS, np.array([y != y_pred], np.int32))
+
+
+class WithDetector(base.Wrapper, base.Classifier):
+    """A classifier that is replaced by an untrained clone at each alarm of a detector.
+
+    Parameters
+    ----------
+    model
+        Any river classifier.
+    detector
+        `LinearFourRates`, `WindowForestDetector`, `OCDD`, or one of river's.
+    settings
+        `on_improvement`, `min_replay` and `max_replay`, as in `docs/detectors.md`.
+
+    Examples
+    --------
+    >>> from river import naive_bayes
+    >>> model = WithDetector(naive_bayes.GaussianNB(), LinearFourRates())
+    >>> for step in range(1000):
+    ...     model.learn_one({"hour": step % 24}, (step % 24 < 12) == (step < 500))
+    >>> model.alarms, model.predict_one({"hour": 20})
+    ([504], True)
+    """
+
+    def __init__(self, model: base.Classifier, detector: Any, **settings: Any) -> None:
+        self.model, self.detector, self.settings = model, detector, settings
+        self._reaction = Reaction.parse(settings)
+        self._watcher = detector if isinstance(detector, _Stepwise) else _OnErrors(detector)
+        self._newest: deque[tuple[Any, ...]] = deque(maxlen=self._reaction.max_replay)
+        self._learnt = 0
+        self.alarms: list[int] = []
+        """The instances, counted from 0, at which the classifier was replaced."""
+
+    def learn_one(self, x: Any, y: Any, **options: Any) -> None:
+        alarm = self._watcher._see(x, y, self.model.predict_one(x))
+        self._newest.append((dict(x), y, options))
+        if alarm and self._reaction.resets(alarm):
+            self.alarms.append(self._learnt)
+            self.model = self.model.clone()
+            first = max(0, len(self._newest) - self._reaction.replayed(alarm))
+            for old_x, old_y, old_options in list(self._newest)[first:]:
+                self.model.learn_one(old_x, old_y, **old_options)
+        else:
+            self.model.learn_one(x, y, **options)
+        self._learnt += 1
+
+    def predict_one(self, x: Any, **options: Any) -> Any:
+        return self.model.predict_one(x, **options)
+
+    def predict_proba_one(self, x: Any, **options: Any) -> dict[Any, float]:
+        return self.model.predict_proba_one(x, **options)
+
+    @property
+    def _wrapped_model(self) -> base.Classifier:
+        return self.model

@@ -1,0 +1,89 @@
+"""Any learner paired with any detector."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rhosweep.data_gen.schema import Schema
+from rhosweep.data_gen.seeds import part_seed
+from rhosweep.data_gen.stream import Chunk
+from rhosweep.learners.detectors.detector import Alarm, Classes, Features, alarm_events
+from rhosweep.learners.detectors.newest import Newest
+from rhosweep.learners.detectors.wrapper_settings import WithDetectorSettings
+from rhosweep.learners.learner import Learner
+
+_FEWEST_ROWS_AHEAD = 32
+_AGE_PER_ROW_AHEAD = 8
+
+
+class WatchedLearner(Learner):
+    """The classifier runs a slice ahead of the detector, so that both work on arrays.
+
+    An alarm discards the classifier, and so whatever it had learnt beyond the alarm. Slices grow
+    with its age, which keeps that waste to a small share of the work.
+    """
+
+    def __init__(self, settings: WithDetectorSettings, schema: Schema, seed: int) -> None:
+        self._settings, self._schema, self._seed = settings, schema, seed
+        self._classifier = settings.base.build(schema, seed)
+        self._detector = settings.detector.build(schema, part_seed(seed, "detector"))
+        self._newest = Newest(settings.max_replay)
+        self._resets: list[int] = []
+
+    def test_then_train(self, chunk: Chunk) -> NDArray[np.int32]:
+        predictions = np.empty(len(chunk.labels), np.int32)
+        done = remembered = 0
+        while done < len(predictions):
+            age = self._detector.seen - (self._resets[-1] if self._resets else 0)
+            ahead = slice(done, done + max(_FEWEST_ROWS_AHEAD, age // _AGE_PER_ROW_AHEAD))
+            features, labels = chunk.features[ahead], chunk.labels[ahead]
+            predictions[ahead] = self._run_classifier(features, labels)
+            alarm = self._first_reset(features, labels, predictions[ahead])
+            done += alarm.row + 1 if alarm else len(labels)
+            if alarm:
+                self._newest.extend(chunk.features[remembered:done], chunk.labels[remembered:done])
+                remembered = done
+                self._reset(alarm)
+        self._newest.extend(chunk.features[remembered:], chunk.labels[remembered:])
+        return predictions
+
+    def events(self) -> NDArray[np.void]:
+        return alarm_events(self._resets)
+
+    def counters(self) -> dict[str, int]:
+        counters = {
+            "alarms": len(self._resets),
+            "improvements": self._detector.counters()["alarms"] - len(self._resets),
+        }
+        if size := self._classifier.counters().get("model_bytes"):
+            counters["model_bytes"] = size + self._newest.features.nbytes
+        return counters
+
+    def _run_classifier(self, features: Features, labels: Classes) -> Classes:
+        chunk = Chunk(features.copy(), labels.copy())  # The classifier may change them.
+        return self._classifier.test_then_train(self._classifier.stage(chunk))
+
+    def _first_reset(
+        self, features: Features, labels: Classes, predictions: Classes
+    ) -> Alarm | None:
+        read = 0
+        while alarm := self._detector.watch(features[read:], labels[read:], predictions[read:]):
+            if self._settings.resets(alarm):
+                return alarm._replace(row=read + alarm.row)
+            read += alarm.row + 1
+        return None
+
+    def _reset(self, alarm: Alarm) -> None:
+        self._resets.append(self._detector.seen - 1)
+        seed = part_seed(self._seed, len(self._resets)) % 2**31
+        self._classifier = self._settings.base.build(self._schema, seed)
+        if count := self._settings.replayed(alarm):
+            self._run_classifier(self._newest.features[-count:], self._newest.labels[-count:])
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The class of a named model's settings is made on demand, so pickle cannot find it.
+        return {**vars(self), "_settings": self._settings.model_dump(by_alias=True)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _settings=WithDetectorSettings.parse(state["_settings"]))
