@@ -8,11 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rhosweep.data_gen.schema import Schema
-from rhosweep.learners.learner import EVENT, EventKind
+from rhosweep.learners.learner import EVENT, EventKind, Features, Labels
 from rhosweep.settings import Settings
-
-Features = NDArray[np.float64]
-Classes = NDArray[np.int32]
 
 
 class Alarm(NamedTuple):
@@ -31,7 +28,7 @@ class Detector(ABC):
         self.seen = 0
         self._alarms: list[int] = []
 
-    def watch(self, features: Features, labels: Classes, predictions: Classes) -> Alarm | None:
+    def watch(self, features: Features, labels: Labels, predictions: Labels) -> Alarm | None:
         """Read rows up to the first alarm, and none after it. An alarm resets the detector.
 
         How the rows are cut into calls changes nothing.
@@ -43,7 +40,7 @@ class Detector(ABC):
         return alarm
 
     @abstractmethod
-    def scan(self, features: Features, labels: Classes, predictions: Classes) -> Alarm | None:
+    def scan(self, features: Features, labels: Labels, predictions: Labels) -> Alarm | None:
         """`watch`, without keeping count."""
 
     def events(self) -> NDArray[np.void]:

@@ -3,9 +3,10 @@
 import numpy as np
 
 from rhosweep.learners.detectors.bound_table import START, lower_bounds
-from rhosweep.learners.detectors.detector import Alarm, Classes, Detector, Features
+from rhosweep.learners.detectors.detector import Alarm, Detector
 from rhosweep.learners.detectors.kernels import four_rates as kernel
 from rhosweep.learners.detectors.settings import FourRatesSettings
+from rhosweep.learners.learner import Features, Labels
 
 
 class FourRates(Detector):
@@ -26,7 +27,7 @@ class FourRates(Detector):
     def is_warning(self) -> bool:
         return bool(self._clock["warned_for"][0])
 
-    def scan(self, features: Features, labels: Classes, predictions: Classes) -> Alarm | None:
+    def scan(self, features: Features, labels: Labels, predictions: Labels) -> Alarm | None:
         given = np.ascontiguousarray(labels, np.int32), np.ascontiguousarray(predictions, np.int32)
         if len(labels) != len(predictions):
             raise ValueError(f"got {len(predictions):,} predictions for {len(labels):,} labels")

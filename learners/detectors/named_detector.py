@@ -9,7 +9,6 @@ from pydantic import ConfigDict, create_model, model_validator
 
 from rhosweep.data_gen.named_classes import check_arguments, construct
 from rhosweep.data_gen.schema import Schema
-from rhosweep.errors import InputError
 from rhosweep.learners.detectors.detector import Detector, DetectorSettings
 
 RIVERS = {
@@ -33,7 +32,8 @@ class NamedDetectorSettings(DetectorSettings):
         check_arguments(self._table(), offered=("seed",))
         try:
             detector = self._construct(0)
-            require_river_interface(self.kind, detector)
+            if not (hasattr(detector, "update") and hasattr(detector, "drift_detected")):
+                raise ValueError(f"{self.kind} is no detector: it needs update and drift_detected")
             detector.update(False)
         except (TypeError, ArithmeticError) as error:
             raise ValueError(f"{self.kind} refuses these arguments: {error}") from None
@@ -60,8 +60,3 @@ def settings_for(maker: Callable[..., Any]) -> type[NamedDetectorSettings]:
     return create_model(
         "DetectorSettings", __base__=NamedDetectorSettings, __module__=maker.__module__
     )
-
-
-def require_river_interface(name: str, detector: Any) -> None:
-    if not (hasattr(detector, "update") and hasattr(detector, "drift_detected")):
-        raise InputError(f"{name!r} is not a drift detector: it needs update and drift_detected")

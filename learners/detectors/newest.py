@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rhosweep.learners.detectors.detector import Classes, Features
+from rhosweep.learners.learner import Features, Labels
 
 
 class Newest:
@@ -10,21 +10,32 @@ class Newest:
 
     def __init__(self, size: int) -> None:
         self.size = size
-        self.features: Features = np.empty((0, 0))
-        self.labels: Classes = np.empty(0, np.int32)
+        self._features: Features = np.empty((0, 0))
+        self._labels: Labels = np.empty(0, np.int32)
+        self._start = self._stop = 0
 
     def __len__(self) -> int:
-        return len(self.labels)
+        return self._stop - self._start
 
-    def extend(self, features: Features, labels: Classes) -> None:
-        if new := features.shape[1] - self.features.shape[1]:
-            self.features = np.pad(self.features, ((0, 0), (0, new)), constant_values=np.nan)
-        first = max(0, len(labels) - self.size)
-        self.keep(self.size - len(labels[first:]))
-        self.features = np.concatenate([self.features, features[first:]])
-        self.labels = np.concatenate([self.labels, labels[first:]])
+    @property
+    def features(self) -> Features:
+        return self._features[self._start : self._stop]
 
-    def fill(self, features: Features, labels: Classes) -> int:
+    @property
+    def labels(self) -> Labels:
+        return self._labels[self._start : self._stop]
+
+    def extend(self, features: Features, labels: Labels) -> None:
+        count, width = min(len(labels), self.size), features.shape[1]
+        self.keep(self.size - count)
+        if self._stop + count > len(self._labels) or width > self._features.shape[1]:
+            self._move(2 * (len(self) + count), width)
+        added = slice(self._stop, self._stop + count)
+        self._features[added] = features[len(labels) - count :]
+        self._labels[added] = labels[len(labels) - count :]
+        self._stop += count
+
+    def fill(self, features: Features, labels: Labels) -> int:
         """Take the first of these instances until the window is full. Return how many."""
         taken = min(len(labels), self.size - len(self))
         self.extend(features[:taken], labels[:taken])
@@ -32,5 +43,10 @@ class Newest:
 
     def keep(self, count: int) -> None:
         """Forget all but the newest `count`."""
-        first = max(0, len(self) - count)
-        self.features, self.labels = self.features[first:], self.labels[first:]
+        self._start = max(self._start, self._stop - count)
+
+    def _move(self, rows: int, width: int) -> None:
+        features, labels = np.full((rows, width), np.nan), np.zeros(rows, np.int32)
+        features[: len(self), : self._features.shape[1]] = self.features
+        labels[: len(self)] = self.labels
+        self._features, self._labels, self._start, self._stop = features, labels, 0, len(self)

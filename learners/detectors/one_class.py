@@ -1,4 +1,4 @@
-"""The one-class drift detector, OCDD. Gözüaçık and Can, Artificial Intelligence Review 54, 2021."""
+"""The one-class drift detector, OCDD. Gozuacik and Can, Artificial Intelligence Review 54, 2021."""
 
 from collections.abc import Container
 
@@ -7,9 +7,10 @@ from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 from sklearn.svm import OneClassSVM
 
-from rhosweep.learners.detectors.detector import Alarm, Classes, Detector, Features
+from rhosweep.learners.detectors.detector import Alarm, Detector
 from rhosweep.learners.detectors.newest import Newest
 from rhosweep.learners.detectors.settings import OneClassSettings
+from rhosweep.learners.learner import Features, Labels
 
 _ROWS_AT_ONCE = 512
 # The solver stops this near its boundary, and repeats of a row that lies on it are no outliers.
@@ -28,7 +29,7 @@ class OneClass(Detector):
         self._flags = np.empty(0, bool)
         """Which of the last instances were outliers: one fewer than a window at most."""
 
-    def scan(self, features: Features, labels: Classes, predictions: Classes) -> Alarm | None:
+    def scan(self, features: Features, labels: Labels, predictions: Labels) -> Alarm | None:
         read = 0
         while read < len(labels):
             if self._boundary is None:

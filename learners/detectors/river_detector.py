@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from river import drift
 
-from rhosweep.learners.detectors.detector import Alarm, Classes, Detector, Features
+from rhosweep.learners.detectors.detector import Alarm, Detector
+from rhosweep.learners.learner import Features, Labels
 
 
 class RiverDetector(Detector):
@@ -17,7 +18,7 @@ class RiverDetector(Detector):
         self._warned_for = self._instances = self._errors = 0
         """Since the last alarm."""
 
-    def scan(self, features: Features, labels: Classes, predictions: Classes) -> Alarm | None:
+    def scan(self, features: Features, labels: Labels, predictions: Labels) -> Alarm | None:
         detector, errors = self._detector, (labels != predictions).tolist()
         warns, update = hasattr(detector, "warning_detected"), detector.update
         for row, wrong in enumerate(errors):

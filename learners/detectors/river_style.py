@@ -2,7 +2,6 @@
 
 import math
 import secrets
-from collections import deque
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
@@ -14,17 +13,15 @@ from river import base
 from rhosweep.errors import InputError
 from rhosweep.learners.detectors.detector import Alarm, Detector
 from rhosweep.learners.detectors.four_rates import FourRates
-from rhosweep.learners.detectors.named_detector import require_river_interface
 from rhosweep.learners.detectors.one_class import OneClass
-from rhosweep.learners.detectors.river_detector import RiverDetector
 from rhosweep.learners.detectors.settings import (
     FourRatesSettings,
     OneClassSettings,
     WindowForestSettings,
 )
 from rhosweep.learners.detectors.window_forest import WindowForest
-from rhosweep.learners.detectors.wrapper_settings import Reaction
 from rhosweep.learners.named_features import NamedFeatures, is_missing
+from rhosweep.learners.river_style import RiverStyle
 
 Instance = Mapping[Any, Any]
 
@@ -41,10 +38,6 @@ class _Stepwise(base.Base):
     def drift_detected(self) -> bool:
         """Whether the last update signalled drift."""
         return self._alarm is not None
-
-    def _see(self, x: Instance, y: Any, y_pred: Any) -> Alarm | None:
-        """`update`, with the arguments of any detector."""
-        raise NotImplementedError
 
 
 class _ClassIndices(dict[Any, int]):
@@ -113,10 +106,6 @@ class LinearFourRates(_Stepwise):
         places, distinct = pd.factorize(labels, use_na_sentinel=False)
         return np.array([self._indices[label] for label in distinct.tolist()], np.int32)[places]
 
-    def _see(self, x: Instance, y: Any, y_pred: Any) -> Alarm | None:
-        self.update(y, y_pred)
-        return self._alarm
-
 
 class WindowForestDetector(_Stepwise):
     """The sliding-window random-forest detector of Abdul Razak et al. (2022).
@@ -140,13 +129,9 @@ class WindowForestDetector(_Stepwise):
         label = np.array([self._indices[y]], np.int32)
         self._alarm = self._detector.watch(self._features.row(x, learning=True)[None], label, label)
 
-    def _see(self, x: Instance, y: Any, y_pred: Any) -> Alarm | None:
-        self.update(x, y)
-        return self._alarm
-
 
 class OCDD(_Stepwise):
-    """The one-class drift detector of Gözüaçık and Can (2021), which needs no labels.
+    """The one-class drift detector of Gozuacik and Can (2021), which needs no labels.
 
     Parameters
     ----------
@@ -165,72 +150,18 @@ class OCDD(_Stepwise):
         row = self._features.row(x, learning=True)[None]
         self._alarm = self._detector.watch(row, _ONE_CLASS, _ONE_CLASS)
 
-    def _see(self, x: Instance, y: Any, y_pred: Any) -> Alarm | None:
-        self.update(x)
-        return self._alarm
 
+class WithDetector(RiverStyle):
+    """A classifier that starts again at each alarm of a detector.
 
-class _OnErrors(_Stepwise):
-    def __init__(self, detector: Any) -> None:
-        require_river_interface(type(detector).__name__, detector)
-        self.detector, self._detector = detector, RiverDetector(detector)
+    `base` and `detector` are each a kind, or a dict as in a sweep file. `docs/detectors.md` has
+    the other keys.
 
-    def _see(self, x: Instance, y: Any, y_pred: Any) -> Alarm | None:
-        if y_pred is None:
-            return None
-        return self._detector.watch(_NO_FEATURES, _ONE_CLASS, np.array([y != y_pred], np.int32))
-
-
-class WithDetector(base.Wrapper, base.Classifier):
-    """A classifier that is replaced by an untrained clone at each alarm of a detector.
-
-    Parameters
-    ----------
-    model
-        Any river classifier.
-    detector
-        `LinearFourRates`, `WindowForestDetector`, `OCDD`, or one of river's.
-    settings
-        `on_improvement`, `min_replay` and `max_replay`, as in `docs/detectors.md`.
-
-    Examples
-    --------
-    >>> from river import naive_bayes
-    >>> model = WithDetector(naive_bayes.GaussianNB(), LinearFourRates())
+    >>> model = WithDetector(seed=1, base="naive-bayes", detector={"kind": "lfr", "decay": 0.9})
     >>> for step in range(1000):
     ...     model.learn_one({"hour": step % 24}, (step % 24 < 12) == (step < 500))
-    >>> model.alarms, model.predict_one({"hour": 20})
+    >>> model.events()["index"].tolist(), model.predict_one({"hour": 20})
     ([504], True)
     """
 
-    def __init__(self, model: base.Classifier, detector: Any, **settings: Any) -> None:
-        self.model, self.detector, self.settings = model, detector, settings
-        self._reaction = Reaction.parse(settings)
-        self._watcher = detector if isinstance(detector, _Stepwise) else _OnErrors(detector)
-        self._newest: deque[tuple[Any, ...]] = deque(maxlen=self._reaction.max_replay)
-        self._learnt = 0
-        self.alarms: list[int] = []
-        """The instances, counted from 0, at which the classifier was replaced."""
-
-    def learn_one(self, x: Any, y: Any, **options: Any) -> None:
-        alarm = self._watcher._see(x, y, self.model.predict_one(x))
-        self._newest.append((dict(x), y, options))
-        if alarm and self._reaction.resets(alarm):
-            self.alarms.append(self._learnt)
-            self.model = self.model.clone()
-            first = max(0, len(self._newest) - self._reaction.replayed(alarm))
-            for old_x, old_y, old_options in list(self._newest)[first:]:
-                self.model.learn_one(old_x, old_y, **old_options)
-        else:
-            self.model.learn_one(x, y, **options)
-        self._learnt += 1
-
-    def predict_one(self, x: Any, **options: Any) -> Any:
-        return self.model.predict_one(x, **options)
-
-    def predict_proba_one(self, x: Any, **options: Any) -> dict[Any, float]:
-        return self.model.predict_proba_one(x, **options)
-
-    @property
-    def _wrapped_model(self) -> base.Classifier:
-        return self.model
+    kind = "with-detector"

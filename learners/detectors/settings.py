@@ -81,7 +81,7 @@ class WindowForestSettings(_WindowSettings):
 
 
 class OneClassSettings(_WindowSettings):
-    """The one-class drift detector, OCDD. Gözüaçık and Can (2021)."""
+    """The one-class drift detector, OCDD. Gozuacik and Can (2021)."""
 
     kind: Literal["ocdd"] = "ocdd"
     window: StrictInt = Field(100, ge=4, le=5000)

@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rhosweep.data_gen.seeds import part_seed
-from rhosweep.learners.detectors.detector import Alarm, Classes, Detector, Features
+from rhosweep.learners.detectors.detector import Alarm, Detector
 from rhosweep.learners.detectors.kernels import batch_forest
 from rhosweep.learners.detectors.newest import Newest
 from rhosweep.learners.detectors.settings import WindowForestSettings
+from rhosweep.learners.learner import Features, Labels
 
 
 class WindowForest(Detector):
@@ -24,7 +25,7 @@ class WindowForest(Detector):
         """Since the last drift."""
         batch_forest.vote()
 
-    def scan(self, features: Features, labels: Classes, predictions: Classes) -> Alarm | None:
+    def scan(self, features: Features, labels: Labels, predictions: Labels) -> Alarm | None:
         settings, read = self._settings, 0
         while read < len(labels):
             read += self._window.fill(features[read:], labels[read:])

@@ -8,16 +8,17 @@ from numpy.typing import NDArray
 from rhosweep.data_gen.schema import Schema
 from rhosweep.data_gen.seeds import part_seed
 from rhosweep.data_gen.stream import Chunk
-from rhosweep.learners.detectors.detector import Alarm, Classes, Features, alarm_events
+from rhosweep.learners.detectors.detector import Alarm, alarm_events
 from rhosweep.learners.detectors.newest import Newest
 from rhosweep.learners.detectors.wrapper_settings import WithDetectorSettings
-from rhosweep.learners.learner import Learner
+from rhosweep.learners.learner import Features, Labels, Predictor, Shares
+from rhosweep.learners.nested import as_predictor
 
 _FEWEST_ROWS_AHEAD = 32
 _AGE_PER_ROW_AHEAD = 8
 
 
-class WatchedLearner(Learner):
+class WatchedLearner(Predictor):
     """The classifier runs a slice ahead of the detector, so that both work on arrays.
 
     An alarm discards the classifier, and so whatever it had learnt beyond the alarm. Slices grow
@@ -48,6 +49,9 @@ class WatchedLearner(Learner):
         self._newest.extend(chunk.features[remembered:], chunk.labels[remembered:])
         return predictions
 
+    def predict_proba(self, features: Features) -> Shares:
+        return as_predictor(self._classifier, self._schema).predict_proba(features)
+
     def events(self) -> NDArray[np.void]:
         return alarm_events(self._resets)
 
@@ -60,16 +64,14 @@ class WatchedLearner(Learner):
             counters["model_bytes"] = size + self._newest.features.nbytes
         return counters
 
-    def _run_classifier(self, features: Features, labels: Classes) -> Classes:
+    def _run_classifier(self, features: Features, labels: Labels) -> Labels:
         chunk = Chunk(features.copy(), labels.copy())  # The classifier may change them.
         return self._classifier.test_then_train(self._classifier.stage(chunk))
 
-    def _first_reset(
-        self, features: Features, labels: Classes, predictions: Classes
-    ) -> Alarm | None:
+    def _first_reset(self, features: Features, labels: Labels, predictions: Labels) -> Alarm | None:
         read = 0
         while alarm := self._detector.watch(features[read:], labels[read:], predictions[read:]):
-            if self._settings.resets(alarm):
+            if not alarm.improved or self._settings.on_improvement == "reset":
                 return alarm._replace(row=read + alarm.row)
             read += alarm.row + 1
         return None
@@ -78,7 +80,7 @@ class WatchedLearner(Learner):
         self._resets.append(self._detector.seen - 1)
         seed = part_seed(self._seed, len(self._resets)) % 2**31
         self._classifier = self._settings.base.build(self._schema, seed)
-        if count := self._settings.replayed(alarm):
+        if count := min(max(alarm.recent, self._settings.min_replay), len(self._newest)):
             self._run_classifier(self._newest.features[-count:], self._newest.labels[-count:])
 
     def __getstate__(self) -> dict[str, Any]:
