@@ -38,7 +38,8 @@ _CAUTION = (
 def detector_sections(scope: Scope) -> Iterator[Section]:
     if with_detectors(scope.report.runs).empty:
         return
-    found = DetectorTables(scope.report)
+    if (found := DetectorTables(scope.report)).watched.empty:
+        return
     scores, tests = list(found.scores()), list(found.mcnemar())
     items: list[Item] = ["Only the first learners, streams and seeds are shown."] * found.is_cut
     items += [*[_RULE] * bool(scores), *scores, found.alarm_rates()]
