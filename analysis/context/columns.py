@@ -1,0 +1,151 @@
+"""Finding the texts and the labels in a data file."""
+
+import contextlib
+import re
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rhosweep.analysis.context.settings import ContextSettings
+from rhosweep.analysis.wording import listed
+from rhosweep.data_gen.files.columns import named_batches
+from rhosweep.data_gen.files.formats import read_table
+from rhosweep.data_gen.files.grid import RowFault
+from rhosweep.data_gen.files.ordering import ordered_by
+from rhosweep.data_gen.files.table import Column, Table, fault, quoted
+from rhosweep.data_gen.files.text import detect_encoding, read_lines
+from rhosweep.errors import InputError
+
+MOST_CLASSES = 100
+_MOST_GUESSED_CLASSES = 20
+_MOST_COLUMNS_TRIED = 20
+_TEXT_NAMES = ("text", "review", "tweet", "sentence", "document")
+_LABEL_NAMES = ("label", "class", "target", "sentiment", "polarity")
+_SPLIT_AT_SPACES = "separated by spaces"
+_QUOTED = re.compile(r'"[^"]*"')
+_BETWEEN_CELLS = re.compile(r"\t|[,;|]\S")
+
+
+class Columns(NamedTuple):
+    texts: pa.ChunkedArray
+    labels: pa.ChunkedArray | None
+    text_name: str = ""
+    label_name: str = ""
+
+
+def read_columns(
+    path: Path, settings: ContextSettings, like: Columns | None, ordered: bool
+) -> Columns:
+    """A file's texts and labels. `like` is the training file, whose names are tried first."""
+    order_by = settings.order_by if ordered else None
+    table = _read_table(path, settings, order_by)
+    text = _text_column(table, settings.text, like.text_name if like else "")
+    label = _label_column(table, text, settings.target, like)
+    if order_by is not None:
+        table = ordered_by(table, table.find(order_by))
+    chosen = {"text": text, "label": label} if label else {"text": text}
+    if not (batches := [batch for batch in named_batches(table, chosen) if len(batch)]):
+        raise fault(path, "the file has no rows")
+    rows = pa.Table.from_batches(batches)
+    labels = rows["label"] if label else None
+    return Columns(rows["text"], labels, text.name, label.name if label else "")
+
+
+def _read_table(path: Path, settings: ContextSettings, order_by: int | str | None) -> Table:
+    """A lone column of prose has no separator, so the reader takes its spaces or commas for one."""
+
+    def as_one_column() -> Table | None:
+        if settings.separator is None and order_by is None and _is_prose(path, settings):
+            for separator in ",\t":
+                with contextlib.suppress(RowFault):
+                    table = read_table(path, settings.read_options(separator=separator))
+                    if len(table.columns) == 1:
+                        return table
+        return None
+
+    try:
+        table = read_table(path, settings.read_options(order_by=order_by))
+    except RowFault:
+        if whole := as_one_column():
+            return whole
+        raise
+    has_text = any(column.kind == "text" for column in table.columns)
+    return (as_one_column() if _SPLIT_AT_SPACES in table.layout and not has_text else None) or table
+
+
+def _is_prose(path: Path, settings: ContextSettings) -> bool:
+    """In prose, a space follows a comma. A broken table must not pass for it."""
+    start = next(read_lines(path, settings.encoding or detect_encoding(path))).text
+    lines = [line for line in _QUOTED.sub("x", start).split("\n") if line.strip()]
+    return 5 * sum(bool(_BETWEEN_CELLS.search(line)) for line in lines) <= len(lines)
+
+
+def _text_column(table: Table, wanted: int | str | None, usual: str) -> Column:
+    if wanted is not None and (len(table.columns) > 1 or not usual):
+        if not (column := table.find(wanted, "text column")).is_spelt:
+            raise table.fault(column, "this column holds no text")
+        return column
+    spelt = [column for column in table.columns if column.is_spelt]
+    prose = [column for column in spelt if column.kind == "text"]
+    named = [] if re.fullmatch(r"column\d+", usual) else _named(spelt, usual)
+    found = named or (prose if len(prose) == 1 else _named(prose or spelt, *_TEXT_NAMES)) or prose
+    # Short or repeated texts are typed as levels.
+    found = found or [c for c in spelt[:_MOST_COLUMNS_TRIED] if _mean_words(table, c) >= 2] or spelt
+    if len(found) == 1:
+        return found[0]
+    if not found:
+        raise fault(table.path, f"no column holds text; there are {_names(list(table.columns))}")
+    raise fault(table.path, f"the text could be in {_names(found)}; name one with --text")
+
+
+def _label_column(
+    table: Table, text: Column, wanted: int | str | None, like: Columns | None
+) -> Column | None:
+    """Only the training file must have the column that `wanted` names."""
+    if wanted is not None:
+        try:
+            column = table.find(wanted, "target")
+        except InputError:
+            if like is None:
+                raise
+            return None
+        if column == text and like is None:
+            raise table.fault(column, "the target cannot be the text too")
+        return None if column == text else column
+    if like is not None and like.labels is None:
+        return None
+    others = [c for c in table.columns if c != text and c.kind != "date" and not c.problem]
+    usual = like.label_name if like else ""
+    if len(named := _named(others, usual) or _named(others, *_LABEL_NAMES)) == 1:
+        return named[0] if _distinct(table, named[0]) <= MOST_CLASSES else None
+    if len(others) > _MOST_COLUMNS_TRIED:
+        return None
+    found = [c for c in others if 2 <= _distinct(table, c) <= _MOST_GUESSED_CLASSES]
+    return found[0] if len(found) == 1 else None
+
+
+def _distinct(table: Table, column: Column) -> int:
+    """The number of values, or any number over the limit."""
+    seen: set[object] = set()
+    for batch in named_batches(table, {"value": column}):
+        seen.update(batch["value"].drop_null().unique()[: MOST_CLASSES + 1].to_pylist())
+        if len(seen) > MOST_CLASSES:
+            break
+    return len(seen)
+
+
+def _mean_words(table: Table, column: Column) -> float:
+    first = islice(named_batches(table, {"value": column}), 1)
+    return sum(pc.mean(pc.count_substring_regex(b["value"], r"\S+")).as_py() or 0 for b in first)
+
+
+def _named(columns: list[Column], *names: str) -> list[Column]:
+    folded = [name.casefold() for name in names]
+    return [column for column in columns if column.name.casefold() in folded]
+
+
+def _names(columns: list[Column]) -> str:
+    return listed(quoted(column.name) for column in columns)

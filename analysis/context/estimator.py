@@ -1,0 +1,109 @@
+"""Estimating a classifier's accuracy on texts that have no labels."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rhosweep.analysis.context.calibration import Calibration
+from rhosweep.analysis.context.classifiers import Classifier, Guesses
+from rhosweep.analysis.context.corpus import Corpus, Rows, joined
+from rhosweep.analysis.context.indices import first_level, words_of
+from rhosweep.analysis.context.regression import SIGNALS, Scored
+from rhosweep.analysis.context.settings import Method
+from rhosweep.analysis.wording import counted, listed
+from rhosweep.errors import InputError
+
+DEFAULT_METHOD: Method = "confidence"
+LEAST_LABELLED = 50
+_MOST_SCORED = 5_000
+"""Of each collection. More would hardly move the line."""
+_FOLDS = 5
+
+
+class Estimator:
+    """A trained classifier, calibrated on held-out training documents and other collections."""
+
+    def __init__(
+        self, train: Corpus, labelled: Sequence[Corpus], model: Classifier, method: Method | None
+    ) -> None:
+        self.notes: list[str] = []
+        train = training_documents(train)
+        others = [self._unseen(corpus, train) for corpus in labelled]
+        self.classifier = model.trained_on(train, keep_fitted=True)
+        held_out, own_guesses = _cross_validated(train, model)
+        self.classes = classes_of(train)
+        if foreign := set(self.classifier.guess(held_out).labels) - self.classes:
+            raise InputError(_class_fault(f"the classifier {model.name}", foreign, train))
+
+        whole, sources = joined([held_out, *others])
+        parts = zip(own_guesses, *map(self.classifier.guess, others), strict=True)
+        guesses = Guesses(*map(np.concatenate, parts))
+        has_confidence = not np.isnan(guesses.confidence).any()
+        self.method: Method = method or (DEFAULT_METHOD if has_confidence else "similarity")
+        if "confidence" in SIGNALS[self.method] and not has_confidence:
+            cause = "has neither predict_proba nor decision_function"
+            raise InputError(f"the classifier {model.name} {cause}: use the estimator 'similarity'")
+        scored = Scored(whole, guesses, words_of(train, first_level(train.word_sets)))
+        self.calibration = Calibration(scored, sources)
+
+    @property
+    def reference(self) -> float:
+        """The cross-validated accuracy on the training collection."""
+        return self.calibration.wholes[0].accuracy
+
+    def _unseen(self, corpus: Corpus, train: Corpus) -> Corpus:
+        check_classes(corpus, train)
+        rows = corpus.labelled_rows()
+        seen = np.isin(corpus.fingerprints[rows], train.fingerprints)
+        if seen.any():
+            texts = counted(int(seen.sum()), "training text")
+            self.notes.append(f"{corpus.name}: left {texts} out of the calibration.")
+        if (~seen).sum() < LEAST_LABELLED:
+            needed = f"{LEAST_LABELLED} labelled texts that are not among the training ones"
+            raise InputError(f"{corpus.name}: calibration needs {needed}, not {(~seen).sum()}")
+        return corpus.take(rows[~seen][:_MOST_SCORED])
+
+
+def classes_of(corpus: Corpus) -> set[str]:
+    return set() if corpus.labels is None else set(corpus.labels) - {""}
+
+
+def training_documents(corpus: Corpus) -> Corpus:
+    """The labelled ones, if they are enough to learn from."""
+    check_classes(corpus, corpus)
+    rows = corpus.labelled_rows()
+    if len(rows) < LEAST_LABELLED or len(classes_of(corpus)) < 2:
+        found = f"{len(rows):,} of {listed(sorted(classes_of(corpus)))}"
+        needed = f"{LEAST_LABELLED} labelled texts and two classes"
+        raise InputError(f"{corpus.name}: a classifier needs {needed}, not {found}")
+    return corpus.take(rows)
+
+
+def check_classes(corpus: Corpus, train: Corpus) -> None:
+    if corpus.labels is None:
+        cause = "calibration needs labels, and no one column is clearly them; name it with --target"
+        raise InputError(f"{corpus.name}: {cause}")
+    if foreign := classes_of(corpus) - classes_of(train):
+        raise InputError(_class_fault(corpus.name, foreign, train))
+
+
+def _class_fault(owner: str, foreign: set[str], train: Corpus) -> str:
+    ours = sorted(classes_of(train))
+    return (
+        f"{owner} has classes that {train.name} lacks: {listed(sorted(foreign))}, against "
+        f"{listed(ours)}. Match them up, as in --classes {min(foreign)}={ours[0]},…"
+    )
+
+
+def _cross_validated(train: Corpus, model: Classifier) -> tuple[Corpus, Guesses]:
+    """Training documents, each guessed by a copy of the model that saw neither it nor its twins."""
+    folds = np.unique(train.fingerprints, return_inverse=True)[1] % _FOLDS
+    held_out: list[Rows] = []
+    guesses = []
+    for fold in np.unique(folds):
+        if (room := _MOST_SCORED - sum(map(len, held_out))) > 0:
+            held_out.append(np.flatnonzero(folds == fold)[:room])
+            trained = model.trained_on(train.take(np.flatnonzero(folds != fold)))
+            guesses.append(trained.guess(train.take(held_out[-1])))
+    together = Guesses(*map(np.concatenate, zip(*guesses, strict=True)))
+    return train.take(np.concatenate(held_out)), together

@@ -1,0 +1,77 @@
+"""The findings as tables and sentences, for the terminal and the page."""
+
+from collections.abc import Iterable, Sequence
+
+from rhosweep.analysis.context.monitor import Comparison, Findings, Influential
+from rhosweep.analysis.page.content import Table, plain_table
+from rhosweep.analysis.wording import counted
+
+UNCOVERED = "(other)"
+_SOURCES = {
+    "similarity": "similarity",
+    "confidence": "the classifier's confidence",
+    "both": "similarity and the classifier's confidence",
+    "mean": "the mean of the labelled batches",
+}
+
+
+def overview(found: Sequence[Comparison]) -> Table:
+    columns = {
+        "collection": [one.name for one in found],
+        "texts": [f"{one.documents:,}" for one in found],
+        "similarity": [_figure(one.similarity, 2) for one in found],
+        "difference": [_figure(one.difference, 2) for one in found],
+    }
+    if any(one.interval for one in found):
+        columns["estimate (%)"] = [_figure(one.estimated_accuracy) for one in found]
+        columns["95% interval"] = ["–".join(map(_figure, one.interval or [None])) for one in found]
+        if any(one.measured_accuracy is not None for one in found):
+            columns["measured (%)"] = [_figure(one.measured_accuracy) for one in found]
+        columns["flag"] = [_flag(one) for one in found]
+    return plain_table(
+        "", list(columns), [list(row) for row in zip(*columns.values(), strict=True)]
+    )
+
+
+def explanations(found: Findings) -> list[str]:
+    """What the estimates rest on, and what their flags mean."""
+    if (estimator := found.monitor.estimator) is None:
+        return []
+    lines = [
+        f"{estimator.classifier.name} scores {estimator.reference:.1f}% on held-out training "
+        f"texts. The estimates come from {_SOURCES[estimator.method]}, calibrated on those and "
+        f"{counted(len(estimator.calibration.wholes) - 1, 'other collection')}."
+    ]
+    if any(one.warning for one in found):
+        points = f"{found.monitor.settings.tolerance:g} points"
+        lines.append(f"WARNING marks an estimate more than {points} below that score.")
+    if any(one.extrapolated for one in found):
+        lines.append(
+            "UNFAMILIAR marks texts less similar than any in the calibration: trust neither the "
+            "classifier nor the estimate."
+        )
+    return lines
+
+
+def influential_table(name: str, nodes: Iterable[Influential]) -> Table:
+    rows = [
+        [
+            node.label,
+            node.ranked_by,
+            " > ".join(", ".join(words) or UNCOVERED for words in node.path),
+            f"{node.documents:,}",
+            f"{node.purity:.0%}",
+            f"{node.coverage:.1%}",
+        ]
+        for node in nodes
+    ]
+    headings = ["class", "ranked by", "path", "texts", "purity", "coverage"]
+    return plain_table(f"Influential nodes of {name}{'' if rows else ': none'}", headings, rows, 3)
+
+
+def _flag(one: Comparison) -> str:
+    return "UNFAMILIAR" if one.extrapolated else "WARNING" if one.warning else ""
+
+
+def _figure(value: float | None, digits: int = 1) -> str:
+    return "–" if value is None else f"{value:.{digits}f}"

@@ -1,0 +1,193 @@
+"""The Hierarchical Knowledge Tree. Deep trees have millions of nodes, so they are kept as arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rhosweep.analysis.context.corpus import Corpus, Rows
+from rhosweep.analysis.context.grower import Grower
+from rhosweep.analysis.context.indices import Words, words_of
+from rhosweep.errors import InputError, unknown
+
+LEAST_DOCUMENTS = 10
+"""For a node to have children, and to be influential."""
+LEAST_PURITY = 0.9
+MOST_NODES = 20_000_000
+_ROOT = -1
+
+Score = Literal["coverage", "purity"]
+
+
+class Tree:
+    """Nodes of words that share documents, each above the tree of those documents' other words.
+
+    `documents`, `purity` and the like are attributes of each `Node`.
+    """
+
+    def __init__(self, corpus: Corpus, depth: int, least_documents: int = LEAST_DOCUMENTS) -> None:
+        self.corpus, self.depth, self._least = corpus, depth, least_documents
+        labels = np.full(len(corpus), "") if corpus.labels is None else corpus.labels.astype(str)
+        names, codes = np.unique(np.append(labels, ""), return_inverse=True)
+        self.classes: list[str] = names.tolist()[1:]
+        rows = list(self._grow(codes[:-1], len(names)))
+        self._nodes, self._words = (np.concatenate(part, 1) for part in zip(*rows, strict=True))
+        self._parent, self._level, self._size, self._label, self._majority = self._nodes
+
+    def __len__(self) -> int:
+        return len(self._parent)
+
+    @property
+    def nodes(self) -> list[Node]:
+        """Those of the first level."""
+        return self._children(_ROOT)
+
+    def words_at(self, level: int) -> Words:
+        nodes, words = self._words
+        return words_of(self.corpus, np.unique(words[self._level[nodes] == level]))
+
+    def influential(self, label: str, by: Score = "coverage") -> Iterator[Node]:
+        """The nodes in which over 90% of the documents have this label, best first."""
+        if by not in ("coverage", "purity"):
+            raise unknown("score", by, ("coverage", "purity"))
+        if label not in self.classes:
+            raise unknown("class", str(label), self.classes)
+        pure = (self._majority > LEAST_PURITY * self._size) & (self._size >= self._least)
+        found = np.flatnonzero(pure & (self._label == self.classes.index(label)))
+        majority = self._majority[found]
+        keys = [-majority / self._size[found], -majority]
+        for index in found[np.lexsort(keys if by == "coverage" else keys[::-1])]:
+            yield Node(self, int(index))
+
+    def _children(self, parent: int) -> list[Node]:
+        return [Node(self, index) for index in _span(self._parent, parent)]
+
+    def _grow(self, labels: Rows, classes: int) -> Iterator[tuple[NDArray, NDArray]]:
+        """Each level's columns of `_nodes` and `_words`. Label 0 stands for none.
+
+        Nodes are numbered level by level, so parents rise and children can be found by bisection.
+        The growth itself is depth first, which holds few lists of documents at a time.
+        """
+        grower = Grower(self.corpus)
+        tiers: list[list[tuple[NDArray, NDArray]]] = [[] for _ in range(self.depth)]
+        counts = [0] * self.depth
+
+        def grow(parent: int, depth: int, documents: Rows, used: Rows) -> None:
+            level = grower.level(documents, used, self._least if depth else 0)
+            if level is None:
+                return
+            first, width = counts[depth], len(level.sizes)
+            counts[depth] += width
+            if sum(counts) > MOST_NODES:
+                cause = f"has more nodes than the limit of {MOST_NODES:,}; lower the depth"
+                raise InputError(f"the tree of {self.corpus.name} {cause}")
+            nodes = np.zeros((5, width), np.int32)
+            nodes[0], nodes[1], nodes[2], nodes[3] = parent, depth + 1, level.sizes, -1
+            if classes > 1:
+                cells = level.member_nodes * classes + labels[level.members]
+                tally = np.bincount(cells, minlength=width * classes).reshape(width, classes)[:, 1:]
+                nodes[3], nodes[4] = tally.argmax(axis=1), tally.max(axis=1)
+            order = np.argsort(level.word_nodes, kind="stable")
+            words = np.array([level.word_nodes[order] + first, level.words[order]], np.int32)
+            tiers[depth].append((nodes, words))
+            if depth + 1 < self.depth:
+                members = level.members[np.argsort(level.member_nodes, kind="stable")]
+                ends = np.cumsum(level.sizes)
+                for node in np.flatnonzero(level.sizes >= self._least).tolist():
+                    own = members[ends[node] - level.sizes[node] : ends[node]]
+                    spent = np.concatenate([used, level.words[level.word_nodes == node]])
+                    grow(first + node, depth + 1, own, spent)
+
+        grow(_ROOT, 0, np.arange(len(self.corpus), dtype=np.int32), np.arange(0))
+        firsts = np.cumsum([0, 0, *counts]).tolist()
+        for depth, tier in enumerate(tiers):
+            for nodes, words in tier:
+                nodes[0] += firsts[depth]
+                words[0] += firsts[depth + 1]
+                yield nodes, words
+
+
+@dataclass(frozen=True)
+class Node:
+    """Words that occur together, and the documents that have any of them."""
+
+    tree: Tree
+    index: int
+
+    def __repr__(self) -> str:
+        return f"Node({self.words}, level={self.level}, size={self.size})"
+
+    @property
+    def words(self) -> list[str]:
+        """None in the node of the documents that its siblings leave uncovered."""
+        return list(words_of(self.tree.corpus, self._columns).values())
+
+    @property
+    def stems(self) -> list[str]:
+        return list(words_of(self.tree.corpus, self._columns))
+
+    @property
+    def level(self) -> int:
+        return int(self.tree._level[self.index])
+
+    @property
+    def size(self) -> int:
+        return int(self.tree._size[self.index])
+
+    @property
+    def parent(self) -> Node | None:
+        parent = int(self.tree._parent[self.index])
+        return None if parent == _ROOT else Node(self.tree, parent)
+
+    @property
+    def children(self) -> list[Node]:
+        return self.tree._children(self.index)
+
+    @property
+    def path(self) -> list[Node]:
+        """From the first level down to this node."""
+        return [*(self.parent.path if self.parent else []), self]
+
+    @property
+    def documents(self) -> Rows:
+        """Their places in the collection, from 0."""
+        parent, sets = self.parent, self.tree.corpus.word_sets
+        among = parent.documents if parent else np.arange(sets.shape[0])
+        siblings = parent.children if parent else self.tree.nodes
+        columns = np.concatenate([n._columns for n in ([self] if self.stems else siblings)])
+        covered = np.diff(sets[among][:, columns].indptr) > 0
+        return among[covered if self.stems else ~covered]
+
+    @property
+    def label(self) -> str | None:
+        """The commonest among its documents."""
+        return self.tree.classes[self.tree._label[self.index]] if self.purity else None
+
+    @property
+    def purity(self) -> float:
+        """The share of its documents that have `label`."""
+        return int(self.tree._majority[self.index]) / self.size
+
+    @property
+    def coverage(self) -> float:
+        """Its documents with `label`, as a share of the whole collection."""
+        return int(self.tree._majority[self.index]) / len(self.tree.corpus)
+
+    @property
+    def is_influential(self) -> bool:
+        return self.purity > LEAST_PURITY and self.size >= self.tree._least
+
+    @property
+    def _columns(self) -> Rows:
+        nodes, words = self.tree._words
+        span = _span(nodes, self.index)
+        return words[span.start : span.stop]
+
+
+def _span(rising: Rows, value: int) -> range:
+    # Given another type, numpy would convert the whole array.
+    return range(*np.searchsorted(rising, np.array([value, value + 1], rising.dtype)))
