@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -52,13 +53,14 @@ class Classifier:
         return hasattr(self._model, "predict_proba")
 
     def trained_on(self, corpus: Corpus, keep_fitted: bool = False) -> "Classifier":
-        """A copy that has learnt from `corpus`. With `keep_fitted`, a trained model stays as it is."""
+        """A copy that has learnt from `corpus`. `keep_fitted` spares a trained model."""
         with self._blamed():
             with contextlib.suppress(NotFittedError):
                 if keep_fitted:
                     check_is_fitted(self._model)
                     return self
-            trained = Classifier(clone(self._model), self._class_names)
+            # The copy learns labels that have been renamed already.
+            trained = Classifier(clone(self._model), partial(np.array, dtype=object))
             trained.name, trained._built_in = self.name, self._built_in
             trained._terms = [corpus.terms[c] for c in np.unique(corpus.counts.indices).tolist()]
             assert corpus.labels is not None

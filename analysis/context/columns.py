@@ -35,6 +35,12 @@ class Columns(NamedTuple):
     text_name: str = ""
     label_name: str = ""
 
+    @property
+    def has_odd_label_name(self) -> bool:
+        return not re.fullmatch(
+            "|".join([*_LABEL_NAMES, r"column\d+", ""]), self.label_name.casefold()
+        )
+
 
 def read_columns(
     path: Path, settings: ContextSettings, like: Columns | None, ordered: bool

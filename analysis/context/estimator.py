@@ -27,6 +27,7 @@ class Estimator:
         self, train: Corpus, labelled: Sequence[Corpus], model: Classifier, method: Method | None
     ) -> None:
         self.notes: list[str] = []
+        words = words_of(train, first_level(train.word_sets))
         train = training_documents(train)
         others = [self._unseen(corpus, train) for corpus in labelled]
         self.classifier = model.trained_on(train, keep_fitted=True)
@@ -43,8 +44,7 @@ class Estimator:
         if "confidence" in SIGNALS[self.method] and not has_confidence:
             cause = "has neither predict_proba nor decision_function"
             raise InputError(f"the classifier {model.name} {cause}: use the estimator 'similarity'")
-        scored = Scored(whole, guesses, words_of(train, first_level(train.word_sets)))
-        self.calibration = Calibration(scored, sources)
+        self.calibration = Calibration(Scored(whole, guesses, words), sources)
 
     @property
     def reference(self) -> float:

@@ -30,10 +30,12 @@ _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3
 
 
 class Loader:
-    """Reads collections. The first is the training one, whose columns guide the search in others."""
+    """Reads collections. The columns of the first, the training one, guide the search in others."""
 
     def __init__(self, settings: ContextSettings) -> None:
         self.notes: list[str] = []
+        self.guessed_labels: list[str] = []
+        """Notes that matter only once labels are used."""
         self._settings = settings
         self._language = Language(settings.language)
         self._first: Columns | None = None
@@ -44,6 +46,9 @@ class Loader:
         if isinstance(source, str | os.PathLike):
             name = os.fspath(source)
             columns = read_columns(user_path(source), self._settings, self._first, ordered)
+            if self._settings.target is None and columns.has_odd_label_name:
+                guess = f"took the column {columns.label_name!r} for the labels"
+                self.guessed_labels.append(f"{name}: {guess}; --target names another.")
         else:
             columns = _in_memory(source, name)
         texts = columns.texts.cast(pa.large_string())
@@ -91,7 +96,7 @@ class Loader:
             language = capitalised(self._language.name)
             self.notes.append(
                 f"{corpus.name} does not look like {language} prose: {share:.0%} of its words are "
-                f"{language} stop words. Its own may count as similarity unless --language names it."
+                f"{language} stop words. If it is in another language, name that with --language."
             )
 
 

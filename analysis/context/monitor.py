@@ -111,13 +111,18 @@ class TextMonitor:
         self.settings = ContextSettings.given(options)
         self.estimator: Estimator | None = None
         self._loader = Loader(self.settings)
-        self.notes = self._loader.notes
         self._whole = self._loader.load(train, "the training texts", ordered=opening)
         self.train = self._whole.window(*self._bounds(self._whole)[0]) if opening else self._whole
         self._words = _Collection(self.train, self.settings.depth).words(self.settings.levels)
         if not self._words[0]:
             raise InputError(f"{self.train.name}: there are no words to compare with")
         self._note_if_few(self.train.name, len(self.train))
+
+    @property
+    def notes(self) -> list[str]:
+        """What a user might not expect of how the collections were read."""
+        labels_used = self.estimator or "tree" in vars(self) or self.settings.influential
+        return self._loader.notes + (self._loader.guessed_labels if labels_used else [])
 
     @cached_property
     def tree(self) -> Tree:
@@ -134,7 +139,7 @@ class TextMonitor:
         model = Classifier(self.settings.classifier, self._loader.class_names)
         others = [self._loader.load(s, f"labelled texts {i}") for i, s in enumerate(labelled, 1)]
         self.estimator = Estimator(self.train, others, model, self.settings.estimator)
-        self.notes += self.estimator.notes
+        self._loader.notes += self.estimator.notes
         return self
 
     def check(self, new: Source, name: str = "the new texts") -> Comparison:
@@ -175,7 +180,7 @@ class TextMonitor:
             return None
         if corpus.labels is not None and not self._has_known_labels(corpus):
             cause = "its labels are not the training classes, so no accuracy is measured"
-            self.notes.append(f"{corpus.name}: {cause}; see --classes.")
+            self._loader.notes.append(f"{corpus.name}: {cause}; see --classes.")
         return self.estimator.classifier.guess(corpus)
 
     def _has_known_labels(self, corpus: Corpus) -> bool:
@@ -222,7 +227,9 @@ class TextMonitor:
 
     def _note_if_few(self, name: str, documents: int) -> None:
         if documents < _FEW_DOCUMENTS:
-            self.notes.append(f"{name} has under {_FEW_DOCUMENTS} texts, so similarity is noisy.")
+            self._loader.notes.append(
+                f"{name} has under {_FEW_DOCUMENTS} texts, so similarity is noisy."
+            )
 
 
 def influential_nodes(tree: Tree) -> Iterator[Influential]:

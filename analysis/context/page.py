@@ -82,7 +82,7 @@ def write_page(found: Findings, out: Path) -> Path:
         for name in _FIGURES if page != out else ():
             for kind in ("png", "pdf"):
                 (path := out / "figures" / f"{name}.{kind}").unlink(missing_ok=True)
-                files |= {path: getattr(one, kind) for one in pictures if one.name == name}
+                files.update((path, getattr(one, kind)) for one in pictures if one.name == name)
         for path, content in files.items():
             with publishing(path) as file:
                 file.write(content)

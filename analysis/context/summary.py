@@ -42,12 +42,12 @@ def explanations(found: Findings) -> list[str]:
         f"texts. The estimates come from {_SOURCES[estimator.method]}, calibrated on those and "
         f"{counted(len(estimator.calibration.wholes) - 1, 'other collection')}."
     ]
-    if any(one.warning for one in found):
+    if any(one.warning and not one.extrapolated for one in found):
         points = f"{found.monitor.settings.tolerance:g} points"
         lines.append(f"WARNING marks an estimate more than {points} below that score.")
     if any(one.extrapolated for one in found):
         lines.append(
-            "UNFAMILIAR marks texts less similar than any in the calibration: trust neither the "
+            "WARNING* marks texts less similar than any in the calibration: trust neither the "
             "classifier nor the estimate."
         )
     return lines
@@ -70,7 +70,7 @@ def influential_table(name: str, nodes: Iterable[Influential]) -> Table:
 
 
 def _flag(one: Comparison) -> str:
-    return "UNFAMILIAR" if one.extrapolated else "WARNING" if one.warning else ""
+    return "WARNING*" if one.extrapolated else "WARNING" if one.warning else ""
 
 
 def _figure(value: float | None, digits: int = 1) -> str:

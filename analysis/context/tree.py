@@ -1,4 +1,4 @@
-"""The Hierarchical Knowledge Tree. Deep trees have millions of nodes, so they are kept as arrays."""
+"""The Hierarchical Knowledge Tree. It may have millions of nodes, so it is kept as arrays."""
 
 from __future__ import annotations
 
