@@ -23,6 +23,17 @@ from rhosweep.settings import Settings
 
 _MOST_WEIGHT = 1_000_000
 _BAD_WEIGHT = f"a weight must be a number from 0 to {_MOST_WEIGHT:,}"
+_RIVERS_NAMES = {
+    "n_models": "trees",
+    "max_features": "subspace",
+    "delta": "split_delta",
+    "tau": "tie_threshold",
+    "min_branch_fraction": "min_branch_share",
+    "binary_split": "nominal_splits",
+    "disable_weighted_vote": "weighted_vote",
+    "drift_detector": "drift_delta",
+    "warning_detector": "warning_delta",
+}
 
 
 class _Options(Settings):
@@ -75,7 +86,13 @@ class AdaptiveRandomForest(base.Classifier):
         self.seed, self.threads = seed, threads
         self.nominal_attributes, self.absent = nominal_attributes, absent
         options = _Options.parse({name: getattr(self, name) for name in _Options.model_fields})
-        rules = ForestSettings.parse({"trees": trees, "lambda": lambda_value, **settings})
+        for name in sorted(settings.keys() & _RIVERS_NAMES):
+            raise InputError(f"river's {name!r} is set by {_RIVERS_NAMES[name]!r} here")
+        given = {"trees": trees, "lambda": lambda_value, **settings}
+        # A grid of parameters often comes from np.arange.
+        rules = ForestSettings.parse(
+            {key: v.item() if isinstance(v, np.generic) else v for key, v in given.items()}
+        )
         self._features = NamedFeatures(
             options.nominal_attributes or (), 0.0 if absent == "zero" else math.nan
         )
@@ -89,7 +106,11 @@ class AdaptiveRandomForest(base.Classifier):
         """Learn one instance, with the weight `w`."""
         if not 0 <= w <= _MOST_WEIGHT:
             raise InputError(_BAD_WEIGHT)
-        if y not in self._classes or not self._features.write_known(x, self._row):
+        try:
+            known = y in self._classes
+        except TypeError:
+            raise InputError(f"a label is one number, text or tuple, not {y!r}") from None
+        if not (known and self._features.write_known(x, self._row)):
             new_labels = self._new_labels([y])
             row = self._features.row(x, learning=True)
             self._grow(new_labels)
@@ -112,7 +133,7 @@ class AdaptiveRandomForest(base.Classifier):
 
     def learn_many(self, X: Any, y: Iterable[Any], w: Any = 1.0) -> None:
         """`learn_one` on each row of a DataFrame in turn, only faster."""
-        frame, labels = _as_frame(X), pd.Series(y)
+        frame, labels = _as_frame(X), _as_series(y)
         weights = np.asarray(w, np.float64)
         if len(labels) != len(frame) or weights.shape not in ((), (len(frame),)):
             raise InputError(f"X has {len(frame):,} rows, so y and w need as many values")
@@ -141,7 +162,7 @@ class AdaptiveRandomForest(base.Classifier):
     def predict_proba_many(self, X: Any) -> pd.DataFrame:
         """`predict_proba_one` for each row of a DataFrame, with a column per label."""
         frame = _as_frame(X)
-        self._features.check_frame(frame)
+        self._features.check_frame(frame, learning=False)
         votes = self._votes_on_many(self._features.rows(frame, learning=False))
         votes = votes[:, : len(self._labels)]
         votes[~votes.any(axis=1)] = 1
@@ -214,4 +235,14 @@ class AdaptiveRandomForest(base.Classifier):
 
 
 def _as_frame(table: Any) -> pd.DataFrame:
+    if hasattr(table, "toarray"):  # One of scipy's sparse matrices.
+        table = table.toarray()
     return pd.DataFrame(table.to_pandas() if hasattr(table, "to_pandas") else table)
+
+
+def _as_series(labels: Any) -> pd.Series:
+    if len(getattr(labels, "shape", ())) < 2:
+        return pd.Series(labels.to_pandas() if hasattr(labels, "to_pandas") else labels)
+    if labels.shape[1:] != (1,):
+        raise InputError(f"y needs one label a row, and has the shape {labels.shape}")
+    return _as_frame(labels).iloc[:, 0]

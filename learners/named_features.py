@@ -2,6 +2,7 @@
 
 import math
 import operator
+import re
 import struct
 from collections.abc import Hashable, Iterable, Mapping
 from decimal import Decimal
@@ -16,6 +17,7 @@ from rhosweep.errors import InputError
 
 MOST_FEATURES = 200_000
 _NUMBERS = (Real, Decimal, np.bool_)
+_DECIMAL_TEXT = re.compile(r"\s*[-+]?\d*\.\d+([eE][-+]?\d+)?\s*")
 
 
 def is_missing(value: Any) -> bool:
@@ -52,9 +54,13 @@ class NamedFeatures:
         return True
 
     def row(self, x: Mapping[Any, Any], learning: bool) -> NDArray[np.float64]:
+        if not hasattr(x, "items"):
+            raise InputError(f"an instance is a dict of features, not a {type(x).__name__}")
         for name, value in x.items():
             self._check(name, value)
         if learning:
+            for name, value in x.items():
+                self._refuse_measurements(name, value, [value])
             self.add({name: isinstance(v, str) for name, v in x.items() if not is_missing(v)})
         row = self._blank.copy()
         for name, value in x.items():
@@ -68,7 +74,9 @@ class NamedFeatures:
                 )
         return row
 
-    def check_frame(self, frame: pd.DataFrame) -> dict[int, dict[Hashable, bool]]:
+    def check_frame(
+        self, frame: pd.DataFrame, learning: bool = True
+    ) -> dict[int, dict[Hashable, bool]]:
         """Refuse what `row` would. Return the new features by the row of their first value."""
         if frame.columns.has_duplicates:
             raise InputError(
@@ -77,14 +85,18 @@ class NamedFeatures:
         arrivals: dict[int, dict[Hashable, bool]] = {}
         for name, cells in frame.items():
             numeric = pd.api.types.is_numeric_dtype(cells)
-            if (numeric and name in self.columns) or not (present := cells.notna()).any():
+            known, has_levels = name in self.columns, self.columns.get(name) in self.levels
+            if (numeric and known and not has_levels) or not (present := cells.notna()).any():
                 continue
-            first = int(present.argmax())
-            nominal = cells.dtype == "category" or isinstance(cells.iloc[first], str)
-            if name not in self.columns:
+            first, categories = int(present.argmax()), cells.dtype == "category"
+            nominal = categories or isinstance(cells.iloc[first], str)
+            if not known:
                 arrivals.setdefault(first, {})[name] = nominal
-            for value in () if numeric else cells[present].unique():
+            values = _distinct(cells[present]) if has_levels or not numeric else []
+            for value in values:
                 self._check(name, value, nominal)
+            if learning and not categories:
+                self._refuse_measurements(name, cells.iloc[first], values)
         return arrivals
 
     def rows(self, frame: pd.DataFrame, learning: bool) -> NDArray[np.float64]:
@@ -125,10 +137,22 @@ class NamedFeatures:
         else:
             nominal = isinstance(value, str) if nominal_if_new is None else nominal_if_new
         if not ((nominal or name in self._listed) and isinstance(value, Hashable)):
-            raise InputError(
-                f"feature {name!r} has the value {value!r}, which is not a number: "
-                "convert it, or list the feature in nominal_attributes"
-            )
+            raise _refusal(name, f"has the value {value!r}, which is not a number")
+
+    def _refuse_measurements(self, name: Hashable, first: Any, values: Iterable[Any]) -> None:
+        """As levels, each would be seen once, and the feature would be silently useless."""
+        known = name in self.columns
+        if known:
+            first = next(iter(self.levels.get(self.columns[name], ())), None)
+        if not isinstance(first, str) or name in self._listed:
+            return
+        if not known and _DECIMAL_TEXT.fullmatch(first):
+            raise _refusal(name, f"has the value {first!r}, which is a number written as text")
+        for value in values:
+            if isinstance(value, float | np.floating) and math.isfinite(value) and value % 1:
+                raise _refusal(
+                    name, f"began with the text {first!r} and now has the number {value}"
+                )
 
     def _prepare(self) -> None:
         names = list(self.columns)
@@ -146,3 +170,16 @@ class NamedFeatures:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self._prepare()
+
+
+def _distinct(cells: pd.Series) -> Iterable[Any]:
+    try:
+        return cells.unique()
+    except TypeError:  # A cell holds a list, say.
+        return cells
+
+
+def _refusal(name: Hashable, fault: str) -> InputError:
+    return InputError(
+        f"feature {name!r} {fault}: convert it, or list the feature in nominal_attributes"
+    )

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from river import checks, datasets, evaluate, feature_extraction, metrics, preprocessing
+from scipy import sparse
 
 from rhosweep import AdaptiveRandomForest, InputError
 from rhosweep.learners import adaptive_random_forest
@@ -154,6 +155,25 @@ def test_arrays_categories_and_empty_frames_are_taken():
     assert model.predict_many(pd.DataFrame()).empty
 
 
+def test_sparse_matrices_columns_of_labels_and_numpys_scalars_are_taken():
+    features, labels = drifting([None] * 3, rows=500)
+    plain = AdaptiveRandomForest(3, 2, seed=1)
+    plain.learn_many(features, labels)
+    for X, y in ((sparse.csr_array(features), labels[:, None]), (features, pd.DataFrame(labels))):
+        model = AdaptiveRandomForest(*np.array([3, 2]), seed=np.int64(1), thresholds=np.int32(10))
+        model.learn_many(X, y)
+        assert model.predict_proba_many(X).equals(plain.predict_proba_many(features))
+
+
+def test_decimals_are_levels_where_that_is_asked_for():
+    versions = ["1.5", "2.5"] * 100
+    listed, typed = AdaptiveRandomForest(nominal_attributes=["v"]), AdaptiveRandomForest()
+    progressive(listed, [{"v": version} for version in [*versions, 0.5]], [*versions, "1.5"])
+    typed.learn_many(pd.DataFrame({"v": pd.Categorical(versions)}), versions)
+    typed.learn_one({"v": "3.5"}, "1.5")
+    assert listed.predict_one({"v": "2.5"}) == typed.predict_one({"v": "2.5"}) == "2.5"
+
+
 def test_threads_change_no_prediction():
     rows, labels = examples(rows=6000)
     frame, shares = pd.DataFrame(rows), []
@@ -182,6 +202,16 @@ def test_predicting_and_saving_change_nothing_later():
         (lambda m: m.learn_one({"a": "high", "new": 1}, "other"), "'a' has the value 'high'"),
         (lambda m: m.predict_one({"a": "high"}), "'a' has the value 'high'"),
         (lambda m: m.learn_one({"when": pd.Timestamp(0)}, "c0"), "not a number"),
+        (lambda m: m.learn_one({"new": "0.25"}, "c0"), "'0.25', which is a number written as text"),
+        (lambda m: m.learn_one({"b": 0.25, "new": 1}, "c0"), "began with the text 'v"),
+        (lambda m: m.learn_one(np.ones(3), "c0"), "dict of features, not a ndarray"),
+        (lambda m: m.predict_one("a text"), "dict of features, not a str"),
+        (lambda m: m.learn_one({"a": 1}, {"c0": True}), "a label is one"),
+        (lambda m: m.learn_many(pd.DataFrame({"n": ["1.5"]}), ["p"]), "written as text"),
+        (lambda m: m.learn_many(pd.DataFrame({"n": ["?", 1.5]}), ["p", "q"]), r"text '\?'"),
+        (lambda m: m.learn_many(pd.DataFrame({"b": [1.5]}), ["p"]), "now has the number 1.5"),
+        (lambda m: m.learn_many(pd.DataFrame({"n": [[1]]}), ["p"]), "not a number"),
+        (lambda m: m.learn_many(np.ones((2, 1)), np.ones((2, 2))), "one label a row"),
         (lambda m: m.learn_one({"new": 1}, None), "label is missing"),
         (lambda m: m.learn_one({"a": 1}, "c0", w=-1), "weight"),
         (lambda m: m.learn_one({"a": 1}, "c0", w=math.nan), "weight"),
@@ -205,7 +235,8 @@ def test_bad_input_is_named_and_leaves_the_forest_as_it_was(call, message):
     ("settings", "message"),
     [
         ({"lambda_value": 0}, "lambda: should be greater than 0"),
-        ({"n_models": 3}, "unknown key 'n_models'"),
+        ({"n_models": 3}, "river's 'n_models' is set by 'trees'"),
+        ({"grace": 3}, "unknown key 'grace'"),
         ({"threads": 0}, "threads"),
         ({"nominal_attributes": "colour"}, "nominal_attributes"),
     ],
