@@ -139,3 +139,20 @@ def test_sweeps_are_compared_on_the_streams_that_they_share(tmp_path):
             report(a, b, out=out)
     with pytest.raises(InputError, match="given twice"):
         load_sweeps([a, a])
+
+
+@pytest.mark.parametrize(
+    ("seeds", "words"),
+    [(1, "6 streams. With so few, no Holm's p can fall"), (2, "λ=2, over 12 pairs of stream and")],
+)
+def test_a_test_that_could_find_nothing_is_not_passed_off_as_a_finding(tmp_path, seeds, words):
+    assert words in Page(report(store(tmp_path, make_plan(streams="ABCDEF", seeds=seeds))).out).text
+
+
+@pytest.mark.parametrize("other", ["fast", "slow"])
+def test_learners_on_unlike_hardware_are_pointed_out(tmp_path, other):
+    def measure(run):
+        return {**measured(run), "cpu_model": "fast" if run["learner"] == "a" else other}
+
+    found = report(store(tmp_path, make_plan({"a": [None], "b": [None]}), measure))
+    assert ("different CPU models (fast; slow)" in Page(found.out).text) == (other == "slow")

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+import rhosweep
 from rhosweep.analysis.bootstrap import rho_intervals
 from rhosweep.analysis.rho import rho_table
 from rhosweep.analysis.tradeoffs import against_default, grid_sensitivity, pareto_front
@@ -137,3 +138,22 @@ def test_rho_along_another_parameter_holds_the_rest_fixed():
     assert verdict(runs, along="base.kind", **basis)["arf(trees=20, λ=1)"].best == "b"
     with pytest.raises(InputError, match="Did you mean 'trees'"):
         rho_table(runs, along="tree", **basis)
+
+
+def test_streams_that_pull_opposite_ways_are_not_called_alike():
+    rising = sweep([70, 74, 78, 82], [1, 2, 3, 4], seeds=1, noise=0, streams="ABC")
+    runs = pd.concat(
+        [rising, rising.assign(stream=rising["stream"] * 2, accuracy=lambda r: 152 - r["accuracy"])]
+    )
+    text = str(verdict(runs))
+    assert "0.00 points on average, and 12.00 on A" in text and "agree on no order" in text
+
+
+def test_a_stream_with_one_seed_is_not_called_within_noise():
+    assert "within noise" not in str(verdict(CLEAR.query("stream == 'A' or seed == 0")))
+
+
+@pytest.mark.parametrize("name", ["verdict", "friedman", "timing_audit", "drift_recovery"])
+def test_a_folder_in_place_of_its_runs_is_named(name):
+    with pytest.raises(InputError, match=r"rhosweep\.load\(DIR"):
+        getattr(rhosweep, name)("results/correct")
