@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from rhosweep.data_gen.schema import Schema
 from rhosweep.data_gen.stream import Chunk
-from rhosweep.learners.learner import Learner, LearnerSettings
+from rhosweep.learners.learner import Features, LearnerSettings, Predictor, Shares
 
 
 class MajoritySettings(LearnerSettings):
@@ -15,7 +15,7 @@ class MajoritySettings(LearnerSettings):
 
     kind: Literal["majority"] = "majority"
 
-    def build(self, schema: Schema, seed: int) -> Learner:
+    def build(self, schema: Schema, seed: int) -> Predictor:
         return _Majority(len(schema.classes))
 
 
@@ -24,13 +24,16 @@ class NoChangeSettings(LearnerSettings):
 
     kind: Literal["no-change"] = "no-change"
 
-    def build(self, schema: Schema, seed: int) -> Learner:
-        return _NoChange()
+    def build(self, schema: Schema, seed: int) -> Predictor:
+        return _NoChange(len(schema.classes))
 
 
-class _NoChange(Learner):
-    def __init__(self) -> None:
-        self._last = np.zeros(1, np.int32)
+class _NoChange(Predictor):
+    def __init__(self, classes: int) -> None:
+        self._last, self._classes = np.zeros(1, np.int32), classes
+
+    def predict_proba(self, features: Features) -> Shares:
+        return np.eye(1, self._classes, int(self._last[0])).repeat(len(features), axis=0)
 
     def test_then_train(self, chunk: Chunk) -> NDArray[np.int32]:
         labels = np.concatenate([self._last, chunk.labels])
@@ -41,10 +44,13 @@ class _NoChange(Learner):
         return {"model_bytes": self._last.nbytes}
 
 
-class _Majority(Learner):
+class _Majority(Predictor):
     def __init__(self, classes: int) -> None:
         self._counts = np.zeros(classes, np.int64)
         self._leader = 0
+
+    def predict_proba(self, features: Features) -> Shares:
+        return np.eye(1, len(self._counts), self._leader).repeat(len(features), axis=0)
 
     def test_then_train(self, chunk: Chunk) -> NDArray[np.int32]:
         labels = chunk.labels

@@ -26,6 +26,9 @@ class EventKind(IntEnum):
     WARNING = 0
     REPLACEMENT = 1
     ALARM = 2
+    SUDDEN = 3
+    GRADUAL = 4
+    """This or `SUDDEN` follows an alarm whose pace the learner can tell."""
 
 
 class Learner(ABC):
@@ -45,6 +48,10 @@ class Learner(ABC):
 
     def counters(self) -> dict[str, int]:
         """Sizes and work so far. `model_bytes` and `work` mean the same for every learner."""
+        return {}
+
+    def findings(self) -> dict[str, Any]:
+        """What else it has learnt of the stream or of itself, as JSON. A run stores it."""
         return {}
 
 

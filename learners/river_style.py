@@ -65,7 +65,8 @@ class RiverStyle(base.Classifier):
         self.seed, self.nominal_attributes = seed, nominal_attributes
         self.word_columns, self.settings = word_columns, settings
         options = _Options.parse({name: getattr(self, name) for name in _Options.model_fields})
-        self._settings = parse_learner({**settings, "kind": self.kind})
+        # As a table, since the settings of a model that is named by its class do not pickle.
+        self._table = parse_learner({**settings, "kind": self.kind}).model_dump(by_alias=True)
         self._seed = secrets.randbits(63) if options.seed is None else options.seed
         self._features = NamedFeatures(options.nominal_attributes or (), math.nan)
         self._classes: dict[Any, int] = {}
@@ -108,6 +109,10 @@ class RiverStyle(base.Classifier):
         events = np.array(self._learner.events() if self._learner else [], EVENT)
         events["index"] += self._first
         return np.concatenate([self._earlier_events, events])
+
+    def findings(self) -> dict[str, Any]:
+        """What a sweep would store as `findings`, since the learner was last built."""
+        return copy.deepcopy(self._learner.findings()) if self._learner else {}
 
     def clone(
         self, new_params: dict[str, Any] | None = None, include_attributes: bool = False
@@ -167,7 +172,8 @@ class RiverStyle(base.Classifier):
         events, self._unlearnt = self.events(), len(self._latest)
         self._first = self._seen - self._unlearnt
         self._earlier_events = events[events["index"] < self._first]
-        self._learner = as_predictor(self._settings.build(self._schema, self._seed), self._schema)
+        learner = parse_learner(self._table).build(self._schema, self._seed)
+        self._learner = as_predictor(learner, self._schema)
 
     def _catch_up(self) -> None:
         while self._learner and self._unlearnt:

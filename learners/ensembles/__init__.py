@@ -1,0 +1,1 @@
+"""Ensembles other than the forest. `docs/ensembles.md` describes them."""

@@ -1,0 +1,46 @@
+"""Additive experts, AddExp.D. Kolter and Maloof, ICML 2005."""
+
+import numpy as np
+
+from rhosweep.data_gen.schema import Schema
+from rhosweep.learners.ensembles.ensemble import Ensemble, expert_to_prune, label_votes, normalised
+from rhosweep.learners.ensembles.settings import AeeSettings
+from rhosweep.learners.learner import Features, Labels, Member, Shares, as_shares
+
+_ROWS_AHEAD = 32
+"""Every mistake brings an expert, and most are pruned within a few instances."""
+
+
+class Aee(Ensemble):
+    def __init__(self, settings: AeeSettings, schema: Schema, seed: int) -> None:
+        super().__init__(settings, schema, seed)
+        self._settings = settings
+        self.members, self.weights = [self.new_member()], [1.0]
+
+    def predict_proba(self, features: Features) -> Shares:
+        choices = [expert.predict_proba(features).argmax(axis=1) for expert in self.members]
+        return as_shares(label_votes(choices, self.weights, self.classes))
+
+    def advance(self, features: Features, labels: Labels) -> Labels:
+        features, labels, settings = features[:_ROWS_AHEAD], labels[:_ROWS_AHEAD], self._settings
+
+        def choices_from(start: int, expert: Member) -> list[int]:
+            shares = expert.vote_then_learn(features[start:], labels[start:], None)
+            return [0] * start + shares.argmax(axis=1).tolist()
+
+        choices, predictions = [choices_from(0, expert) for expert in self.members], []
+        for row, label in enumerate(labels.tolist()):
+            votes, weights = [0.0] * self.classes, []
+            for own, weight in zip(choices, self.weights, strict=True):
+                votes[own[row]] += weight
+                weights.append(weight if own[row] == label else weight * settings.beta)
+            predictions.append(votes.index(max(votes)))
+            if predictions[-1] != label:
+                if len(weights) == settings.max_experts:
+                    pruned = expert_to_prune(weights, settings.pruning)
+                    del self.members[pruned], weights[pruned], choices[pruned]
+                self.members.append(self.new_member())
+                choices.append(choices_from(row, self.members[-1]))
+                weights.append(settings.gamma)  # The weights had a sum of 1.
+            self.weights = normalised(weights)
+        return np.array(predictions, np.int32)
