@@ -1,0 +1,45 @@
+"""How `--data DIR` brings a user's copies of the data files that a sweep names."""
+
+import glob
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from rhosweep.data_gen.files.settings import CachedSettings
+from rhosweep.data_gen.stream import StreamSettings
+from rhosweep.errors import InputError
+
+_DEPTHS = ("", "*/", "*/*/")
+
+
+def found_in(folder: Path | None, entry: Any) -> Any:
+    """An item of `streams`, with its `path` leading to the file of that name in `folder`.
+
+    It may lie up to two folders down, and be gzipped. The nearest counts.
+    """
+    if folder is None or not (isinstance(entry, Mapping) and "path" in entry):
+        return entry
+    if not (folder := folder.expanduser().absolute()).is_dir():
+        raise InputError(f"data: {folder} is not a folder")
+    name = Path(entry["path"]).name
+    for depth in _DEPTHS:
+        for suffix in ("", ".gz"):
+            first, *others = sorted(folder.glob(depth + glob.escape(name) + suffix)) or [None]
+            if others:
+                raise InputError(f"data: both {first} and {others[0]} fit: give the folder of one")
+            if first:
+                return {**entry, "path": first}
+    return {**entry, "path": folder / name}
+
+
+def require_files(streams: Iterable[StreamSettings], wanted: Iterable[Any]) -> None:
+    """Name all the missing files at once, of those that the items `wanted` name."""
+    names = {Path(one["path"]).name for one in wanted if isinstance(one, Mapping) and "path" in one}
+    paths = [settings.path for settings in streams if isinstance(settings, CachedSettings)]
+    absent = [path for path in paths if path.name in names and not path.exists()]
+    if absent:
+        listed = ", ".join(dict.fromkeys(path.name for path in absent))
+        raise InputError(
+            f"{absent[0].parent} lacks {listed}: give the folder with your copy as --data DIR, "
+            "or choose other data with --streams. docs/drift-papers.md says where it comes from"
+        )
