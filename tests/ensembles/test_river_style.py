@@ -1,0 +1,100 @@
+import doctest
+
+import numpy as np
+import pandas as pd
+import pytest
+from river import checks, feature_extraction
+
+import rhosweep
+from rhosweep.errors import InputError
+from rhosweep.learners import river_style
+from rhosweep.learners.ensembles import classifiers
+from tests.learners.made_up import drifting
+from tests.peers.running import built, predictions, schema_of
+
+CLASSES = {
+    "DAE": {"base": "naive-bayes"},
+    "AEE": {},
+    "AWE": {"block": 50},
+    "OzaBagADWIN": {"models": 2},
+    "BlockEnsemble": {"trees": 2, "retraining": "never", "mode": "online", "warm_up": 250},
+    "HoeffdingTree": {},
+    "NaiveBayes": {},
+    "KNN": {},
+    "Majority": {},
+    "NoChange": {},
+}
+
+
+@pytest.mark.parametrize("name", CLASSES)
+def test_it_predicts_as_in_a_sweep_once_it_has_met_all_classes(name):
+    features, labels = drifting([None] * 3, 3, 300)
+    labels = pd.factorize(labels)[0].astype(np.int32)
+    model, predicted = getattr(rhosweep, name)(seed=3, **CLASSES[name]), []
+    assert model.predict_one({0: 1.0}) is None
+    for row, label in zip(features.tolist(), labels.tolist(), strict=True):
+        predicted.append(model.predict_one(dict(enumerate(row))))
+        model.learn_one(dict(enumerate(row)), label)
+    learner = built({"kind": model.kind, **CLASSES[name]}, schema_of([None] * 3, 3), seed=3)
+    met = np.argmax(labels == 2) + 1
+    assert predicted[met:] == predictions(learner, features, labels)[met:].tolist()
+    np.testing.assert_array_equal(model.events(), learner.events())
+
+
+def test_it_passes_rivers_checks():
+    checks.check_estimator(rhosweep.NaiveBayes(seed=1))
+
+
+def test_frames_give_the_model_that_single_instances_give(monkeypatch):
+    monkeypatch.setattr(river_style, "_MOST_REPLAYED", 100)
+    features, labels = drifting([None, 20, None], rows=900)
+    frame = pd.DataFrame(features, columns=["a", "b", "c"]).astype({"b": str})
+    frame.loc[:600, "c"], labels[850:860] = np.nan, 7
+    one, many = (rhosweep.DAE(seed=1, detector={"kind": "lfr", "drift_level": 0.01}) for _ in "ab")
+    many.learn_many(frame, labels)
+    for x, label in zip(frame.to_dict("records"), labels.tolist(), strict=True):
+        one.learn_one(x, label)
+    pd.testing.assert_frame_equal(many.predict_proba_many(frame), one.predict_proba_many(frame))
+    assert many.predict_many(frame[:9]).tolist() == [
+        *map(one.predict_one, frame[:9].to_dict("records"))
+    ]
+    assert len(one.events()) > 0
+    np.testing.assert_array_equal(many.events(), one.events())
+
+
+def test_a_late_feature_level_and_label_are_learnt_without_losing_the_rest():
+    model = rhosweep.NaiveBayes()
+    for step in range(200):
+        model.learn_one({"sky": ["clear", "grey"][step % 2]}, ["walk", "bus"][step % 2])
+    for step in range(100):
+        model.learn_one({"sky": f"storm {step % 20}", "wind": 9 + step % 3}, "home")
+    asked = [{"sky": "clear"}, {"sky": "grey"}, {"sky": "storm 19"}]
+    assert [*map(model.predict_one, asked)] == ["walk", "bus", "home"]
+    assert sum(model.predict_proba_one({"sky": "unheard of"}).values()) == pytest.approx(1)
+
+
+def test_words_are_hashed_and_without_that_are_refused_with_advice():
+    model = feature_extraction.BagOfWords() | rhosweep.DAE(1, word_columns=256, base="naive-bayes")
+    for step in range(300):
+        model.learn_one(f"{['awful', 'lovely'][step % 2]} phone number{step}", step % 2)
+    assert (model.predict_one("a lovely day"), model.predict_one("just awful")) == (1, 0)
+    plain = rhosweep.NoChange()
+    with pytest.raises(InputError, match="set word_columns"):
+        for step in range(300):
+            plain.learn_one({f"word{step}": 1}, 0)
+
+
+def test_bad_input_is_refused_and_changes_nothing():
+    model = rhosweep.KNN(neighbours=1)
+    model.learn_many(pd.DataFrame({"size": [1, 9]}), ["small", "large"])
+    with pytest.raises(InputError, match="not a number"):
+        model.learn_one({"size": "tiny"}, "other")
+    with pytest.raises(InputError, match="label is missing"):
+        model.learn_one({"size": 2}, None)
+    assert model.predict_proba_one({"size": 2}) == {"small": 1, "large": 0}
+    with pytest.raises(InputError, match="Did you mean 'gamma'"):
+        rhosweep.DAE(gama=0.1)
+
+
+def test_the_docstring():
+    assert doctest.testmod(classifiers) == (0, 3)
