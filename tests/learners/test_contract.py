@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from rhosweep.errors import InputError
-from rhosweep.learners.learner import EVENT, EventKind
+from rhosweep.learners.learner import EVENT, EventKind, Predictor
 from rhosweep.learners.registry import KINDS, parse_learner
 from tests.learners.made_up import drifting
 from tests.peers.running import MOA, built, predictions, require_moa, schema_of
@@ -19,6 +19,7 @@ ROWS = 1200
 TABLES = {
     **{kind: {"kind": kind} for kind in KINDS},
     "moa-arf": MOA,
+    "block-ensemble": {"kind": "block-ensemble", "trees": 3, "block": 200},
     "river-arf in Python": {"kind": "river-arf", "tree_engine": "python", "trees": 2},
     "river's tree": {"kind": "river:tree.HoeffdingTreeClassifier", "grace_period": 50},
     "river's nested": {
@@ -63,6 +64,24 @@ def test_a_prediction_knows_nothing_of_its_own_label_or_later_ones(table):
         both = [predictions(built(table, schema), features[:150], y[:150]) for y in (labels, other)]
         np.testing.assert_array_equal(*(predicted[: changed + 1] for predicted in both))
         assert not np.array_equal(*both)
+
+
+def test_it_is_no_better_than_chance_on_random_labels(table):
+    schema, features, _ = stream()
+    labels = np.random.default_rng(2).integers(2, size=ROWS, dtype=np.int32)
+    accuracy = np.mean(predictions(built(table, schema), features, labels) == labels)
+    assert accuracy < 0.5 + 3.5 * np.sqrt(0.25 / ROWS)
+
+
+def test_probabilities_foretell_the_next_prediction(table):
+    schema, features, labels = stream(classes=3, missing=0.05)
+    if not isinstance(learner := built(table, schema), Predictor):
+        return
+    predictions(learner, features[:395], labels[:395])
+    for row in (slice(at, at + 1) for at in range(395, 425)):
+        (shares,) = learner.predict_proba(features[row])
+        assert shares.sum() == pytest.approx(1)
+        assert shares[predictions(learner, features[row], labels[row])] == shares.max()
 
 
 def test_chunks_and_saving_change_nothing(table):
