@@ -23,6 +23,8 @@ KINDS = {
     "hyperplane": "rhosweep.data_gen.generators.settings:HyperplaneSettings",
     "drift": "rhosweep.data_gen.drift:DriftSettings",
     "file": "rhosweep.data_gen.files.settings:FileSettings",
+    "joined": "rhosweep.data_gen.paper_data:JoinedSettings",
+    "adult": "rhosweep.data_gen.paper_data:AdultSettings",
     "amazon": "rhosweep.data_gen.case_studies.settings:AmazonSettings",
     "hotels": "rhosweep.data_gen.case_studies.settings:HotelsSettings",
     "tweets": "rhosweep.data_gen.case_studies.settings:TweetsSettings",
@@ -68,7 +70,7 @@ def parse_stream(entry: str | Mapping[str, Any], folder: Path) -> tuple[str, Str
         table["lexicon"] = str(_absolute(table["lexicon"], folder))
     if kind == "tweets" and "/" in str(table.get("model")):
         table["model"] = str(_absolute(str(table["model"]), folder))
-    if kind in ("file", *STUDIES) and isinstance(table.get("path"), str | Path):
+    if kind in ("file", "joined", "adult", *STUDIES) and isinstance(table.get("path"), str | Path):
         path = _absolute(table["path"], folder)
         table["path"] = str(path)
         default_name = Path(path.stem if path.suffix.lower() == ".gz" else path.name).stem

@@ -56,6 +56,7 @@ def run_result(
         "resumes": len(run.places) - 1,
         "finished": time.time(),
         "parameters": _compact(variant.parameters),
+        "findings": _compact(run.learner.findings()),
         **provenance,
     }
     for name, count in run.learner.counters().items():

@@ -11,6 +11,11 @@ from rhosweep.learners.peers.named_model import settings_for
 
 KINDS = {
     "arf": "rhosweep.learners.forest.settings:ForestSettings",
+    "aee": "rhosweep.learners.ensembles.settings:AeeSettings",
+    "awe": "rhosweep.learners.ensembles.settings:AweSettings",
+    "block-ensemble": "rhosweep.learners.ensembles.settings:BlockEnsembleSettings",
+    "dae": "rhosweep.learners.ensembles.settings:DaeSettings",
+    "oza-adwin": "rhosweep.learners.ensembles.settings:OzaAdwinSettings",
     "hoeffding-tree": "rhosweep.learners.members.settings:HoeffdingTreeSettings",
     "knn": "rhosweep.learners.members.settings:NeighboursSettings",
     "naive-bayes": "rhosweep.learners.members.settings:NaiveBayesSettings",

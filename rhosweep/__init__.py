@@ -22,11 +22,33 @@ if TYPE_CHECKING:
     from rhosweep.analysis.tradeoffs import against_default, grid_sensitivity, pareto_front
     from rhosweep.analysis.verdict import verdict
     from rhosweep.learners.adaptive_random_forest import AdaptiveRandomForest
+    from rhosweep.learners.ensembles.classifiers import (
+        AEE,
+        AWE,
+        DAE,
+        KNN,
+        BlockEnsemble,
+        HoeffdingTree,
+        Majority,
+        NaiveBayes,
+        NoChange,
+        OzaBagADWIN,
+    )
 
 __version__ = "0.1.0"
 __all__ = [
+    "AEE",
+    "AWE",
+    "DAE",
+    "KNN",
     "AdaptiveRandomForest",
+    "BlockEnsemble",
+    "HoeffdingTree",
     "InputError",
+    "Majority",
+    "NaiveBayes",
+    "NoChange",
+    "OzaBagADWIN",
     "against_default",
     "anova",
     "cancel",
@@ -55,6 +77,18 @@ __all__ = [
 # These import river, pandas or scipy, which would slow down every command.
 _LAZY = {
     "learners.adaptive_random_forest": ["AdaptiveRandomForest"],
+    "learners.ensembles.classifiers": [
+        "AEE",
+        "AWE",
+        "DAE",
+        "KNN",
+        "BlockEnsemble",
+        "HoeffdingTree",
+        "Majority",
+        "NaiveBayes",
+        "NoChange",
+        "OzaBagADWIN",
+    ],
     "analysis.audit": ["timing_audit"],
     "analysis.bootstrap": ["rho_intervals"],
     "analysis.recovery": ["drift_recovery"],

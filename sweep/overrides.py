@@ -23,6 +23,7 @@ class Overrides(FileOverrides):
     trees: StrictInt | None = None
     streams: list[Any] | None = Field(default=None, min_length=1)
     learners: list[str] | None = Field(default=None, min_length=1)
+    data: Path | None = None
     lexicon: Path | None = None
     period: str | None = None
 

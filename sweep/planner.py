@@ -13,11 +13,12 @@ from rhosweep.data_gen.stream import StreamSettings
 from rhosweep.errors import InputError
 from rhosweep.sweep.axes import grid_size
 from rhosweep.sweep.case_studies import read_like, with_study_options
+from rhosweep.sweep.data_folder import found_in, require_files
 from rhosweep.sweep.identity import find_modules_in, settings_fingerprint
 from rhosweep.sweep.overrides import Overrides
 from rhosweep.sweep.plan import MOST_RUNS, Plan, PlannedStream
 from rhosweep.sweep.planned_learners import expanded, learner_tables
-from rhosweep.sweep.sweep_file import DEFAULT_INSTANCES, SweepFile, read_sweep, seed_list
+from rhosweep.sweep.sweep_file import BUILT_IN, DEFAULT_INSTANCES, SweepFile, read_sweep, seed_list
 
 
 class NamedStream(NamedTuple):
@@ -54,6 +55,8 @@ def make_plan(
     seeds = overrides.seeds or seed_list(sweep.seeds)
     tables = learner_tables(sweep, overrides)
     streams = _streams(sweep, overrides, folder)
+    if overrides.data or str(source).casefold() in BUILT_IN:
+        require_files([stream.settings for stream in streams], sweep.streams)
     runs = sum(map(grid_size, tables)) * len(streams) * len(seeds)
     if runs > MOST_RUNS:
         raise InputError(f"this sweep has {runs:,} runs, and the limit is {MOST_RUNS:,}: split it")
@@ -74,7 +77,8 @@ def lone_stream(entry: Any, instances: int | str | None, seed: int) -> NamedStre
 
 def _streams(sweep: SweepFile, overrides: Overrides, folder: Path) -> list[NamedStream]:
     instances = overrides.instances or sweep.instances
-    streams = [NamedStream(*parse_stream(entry, folder), instances) for entry in sweep.streams]
+    entries = [found_in(overrides.data, entry) for entry in sweep.streams]
+    streams = [NamedStream(*parse_stream(entry, folder), instances) for entry in entries]
     if overrides.streams:
         own = {stream.name.casefold(): stream for stream in streams}
         streams = []

@@ -21,7 +21,7 @@ from rhosweep.sweep.manifest import refuse_newer_format
 
 FORMAT = "rhosweep-results"
 FORMAT_VERSION = 1
-DOCUMENTS = ("parameters", "stream_parameters", "schema", "drifts", "versions")
+DOCUMENTS = ("parameters", "stream_parameters", "schema", "drifts", "versions", "findings")
 PARTS = ("curves", "events", "correct")
 
 Columns = dict[str, NDArray[Any]]
@@ -46,7 +46,8 @@ def created(raw: BinaryIO, columns: Columns) -> Iterator[h5py.File]:
     stored: Columns = {}
     for name, column in columns.items():
         if name in DOCUMENTS:
-            indices = [documents.setdefault(text, len(documents)) for text in column]
+            texts = (text if isinstance(text, str) else "{}" for text in column)
+            indices = [documents.setdefault(text, len(documents)) for text in texts]
             stored[name] = np.array(indices, np.int32)
         elif column.dtype == object:
             encoded = np.array([text.encode() for text in column], np.bytes_)

@@ -13,7 +13,10 @@ from rhosweep.data_gen.stream import MOST_INSTANCES
 from rhosweep.errors import InputError, unknown
 from rhosweep.settings import Settings
 
-BUILT_IN = {name: Path(__file__).with_name(f"{name}.toml") for name in ("paper", *STUDIES)}
+BUILT_IN = {
+    name: Path(__file__).with_name(f"{name}.toml")
+    for name in ("paper", "dae", "block-ensemble", *STUDIES)
+}
 DEFAULT_INSTANCES = 1_000_000
 """The length of an endless stream where none is given."""
 MOST_SEED = 2**31 - 1

@@ -47,6 +47,8 @@ class Buffers:
         lessons = self._workspaces["lesson"]
         lessons["ballots"] = self._one_per_thread(classes * layout.BALLOT_STRIDE)
         lessons["voting"] = True
+        self.wrong_after = lessons["wrong_after"][0]
+        """Of the latest batch that the first thread taught a tree, where the weight was not 0."""
         self.workspaces = [self._workspaces[thread:].ctypes.data for thread in range(threads)]
 
     def _one_per_thread(self, words: int) -> list[int]:

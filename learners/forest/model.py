@@ -13,7 +13,7 @@ from rhosweep.learners.forest.admission import ALL_ADMITTED, admit
 from rhosweep.learners.forest.buffers import Buffers
 from rhosweep.learners.forest.ensemble import OUT_OF_MEMORY, run_members
 from rhosweep.learners.forest.members import Members
-from rhosweep.learners.forest.randomness import poisson_tables
+from rhosweep.learners.forest.randomness import ALWAYS_ONE, poisson_tables
 from rhosweep.learners.forest.settings import ForestSettings
 from rhosweep.learners.learner import EVENT
 
@@ -44,8 +44,10 @@ class Forest:
         classes: int,
         seed: int,
         threads: int = 1,
+        resample: bool = True,
     ) -> None:
-        self.settings, self.classes = settings, classes
+        """Without `resample`, an instance has only the weight that it is given."""
+        self.settings, self.classes, self._resample = settings, classes, resample
         self.threads = min(threads, settings.trees)
         self.members = Members(settings.trees, seed)
         self.position = 0
@@ -60,6 +62,11 @@ class Forest:
         self._scales = np.append(self._scales, np.zeros(len(more_columns)))
         self.classes = classes
         self._attach()
+
+    @property
+    def rows_per_call(self) -> int:
+        """How many rows `votes` hands to the kernel at once."""
+        return max(1, min(_MOST_ROWS, _MOST_CELLS // max(self.classes, len(self._columns))))
 
     def votes(
         self,
@@ -76,7 +83,7 @@ class Forest:
             and not 0 <= labels.min() <= labels.max() < self.classes
         ):
             raise ValueError(f"labels must be class indices below {self.classes}")
-        step = max(1, min(_MOST_ROWS, _MOST_CELLS // max(self.classes, len(self._columns))))
+        step = self.rows_per_call
         if min(step, len(features)) > len(self.buffers.features):
             self._allocate(min(step, 2 * len(features)))
         votes, buffers = np.empty((len(features), self.classes), np.int32), self.buffers
@@ -132,7 +139,8 @@ class Forest:
         """Set up all that holds an address, and so cannot be saved."""
         settings = self.settings
         self._admit, self._kernel = admit(), run_members()
-        lowest, bounds, guide = self._poisson = poisson_tables(settings.lambda_value)
+        self._poisson = poisson_tables(settings.lambda_value) if self._resample else ALWAYS_ONE
+        lowest, bounds, guide = self._poisson
         rules = settings.model_dump() | {
             "features": len(self._columns),
             "classes": self.classes,

@@ -13,6 +13,9 @@ _STEP = np.uint64(0x9E3779B97F4A7C15)
 _BITS = 53
 _GUIDE_BITS = 10
 
+ALWAYS_ONE = 1, np.array([2**_BITS], np.int64), np.zeros(2**_GUIDE_BITS, np.int32)
+"""In place of `poisson_tables`."""
+
 
 @inlined
 def _scramble(state: np.uint64) -> int:

@@ -28,6 +28,7 @@ _OVERRIDES: Options = {
     "trees": (int, "N", "Trees per forest."),
     "streams": (list[str], "LIST", "Names or data files: SEA,elec.arff."),
     "learners": (list[str], "LIST", "Names or kinds: arf,my.module:MySettings."),
+    "data": (str, "DIR", "The folder with your copies of the data files that the sweep names."),
     "lexicon": (str, "FILE", "For the hotels study: a table of terms and polarities."),
     "period": (str, "DATES", "For the tweets study: 2020-04, or 2020-03-15..2020-05."),
     **FILE_OPTIONS,
