@@ -95,7 +95,7 @@ class Basis:
         if self.along == "lambda":
             _require(runs, "column", "lambda", list(runs))
             return learners, _numbers(runs, "lambda")
-        parsed = {label: _parse_label(label) for label in learners.unique()}
+        parsed = {label: parse_label(label) for label in learners.unique()}
         swept = dict.fromkeys(key for _, axes in parsed.values() for key in axes)
         if self.along in swept:
             texts = learners.map({k: axes.pop(self.along, None) for k, (_, axes) in parsed.items()})
@@ -108,7 +108,7 @@ class Basis:
         for label, value in zip(learners, lambdas, strict=True):
             name, axes = parsed[label]
             labels.append(
-                _label(name, axes if pd.isna(value) else axes | {"λ": lambda_text(value)})
+                label_of(name, axes if pd.isna(value) else axes | {"λ": lambda_text(value)})
             )
         numbers = pd.to_numeric(texts, errors="coerce").astype(float)
         return pd.Series(labels), numbers if numbers.count() == texts.count() else texts
@@ -134,12 +134,12 @@ def _require(runs: pd.DataFrame, what: str, column: str, usual: list[str]) -> No
         raise unknown(what, column, [str(name) for name in usual if name in runs] or usual)
 
 
-def _parse_label(label: str) -> tuple[str, dict[str, str]]:
+def parse_label(label: str) -> tuple[str, dict[str, str]]:
     if not (match := _LABEL.fullmatch(label)):
         return label, {}
     return match[1], dict(axis.split("=", 1) for axis in _NEXT_AXIS.split(match[2]))
 
 
-def _label(name: str, axes: dict[str, str]) -> str:
+def label_of(name: str, axes: dict[str, str]) -> str:
     place = ", ".join(f"{key}={value}" for key, value in axes.items())
     return f"{name}({place})" if name and place else name or place

@@ -28,6 +28,7 @@ KINDS = {
     "amazon": "rhosweep.data_gen.case_studies.settings:AmazonSettings",
     "hotels": "rhosweep.data_gen.case_studies.settings:HotelsSettings",
     "tweets": "rhosweep.data_gen.case_studies.settings:TweetsSettings",
+    "aaii": "rhosweep.data_gen.aaii:AaiiSettings",
 }
 
 
@@ -70,7 +71,9 @@ def parse_stream(entry: str | Mapping[str, Any], folder: Path) -> tuple[str, Str
         table["lexicon"] = str(_absolute(table["lexicon"], folder))
     if kind == "tweets" and "/" in str(table.get("model")):
         table["model"] = str(_absolute(str(table["model"]), folder))
-    if kind in ("file", "joined", "adult", *STUDIES) and isinstance(table.get("path"), str | Path):
+    if kind in ("file", "joined", "adult", "aaii", *STUDIES) and isinstance(
+        table.get("path"), str | Path
+    ):
         path = _absolute(table["path"], folder)
         table["path"] = str(path)
         default_name = Path(path.stem if path.suffix.lower() == ".gz" else path.name).stem

@@ -6,6 +6,7 @@ from typing import Any
 
 from rhosweep.data_gen.named_classes import find
 from rhosweep.errors import InputError, unknown
+from rhosweep.learners.detectors.registry import KINDS as DETECTORS
 from rhosweep.learners.learner import LearnerSettings
 from rhosweep.learners.peers.named_model import settings_for
 
@@ -23,6 +24,10 @@ KINDS = {
     "no-change": "rhosweep.learners.baselines:NoChangeSettings",
     "moa-arf": "rhosweep.learners.peers.forest_settings:MoaForestSettings",
     "river-arf": "rhosweep.learners.peers.forest_settings:RiverForestSettings",
+    **dict.fromkeys(
+        ["with-detector", *DETECTORS],
+        "rhosweep.learners.detectors.wrapper_settings:WithDetectorSettings",
+    ),
 }
 
 

@@ -17,11 +17,18 @@ from rhosweep.errors import InputError
 if TYPE_CHECKING:
     from rhosweep.analysis.audit import timing_audit
     from rhosweep.analysis.bootstrap import rho_intervals
+    from rhosweep.analysis.detection import detection_scores
     from rhosweep.analysis.recovery import drift_recovery
     from rhosweep.analysis.significance import anova, friedman, mcnemar, wilcoxon
     from rhosweep.analysis.tradeoffs import against_default, grid_sensitivity, pareto_front
     from rhosweep.analysis.verdict import verdict
     from rhosweep.learners.adaptive_random_forest import AdaptiveRandomForest
+    from rhosweep.learners.detectors.river_style import (
+        OCDD,
+        LinearFourRates,
+        WindowForestDetector,
+        WithDetector,
+    )
     from rhosweep.learners.ensembles.classifiers import (
         AEE,
         AWE,
@@ -41,17 +48,22 @@ __all__ = [
     "AWE",
     "DAE",
     "KNN",
+    "OCDD",
     "AdaptiveRandomForest",
     "BlockEnsemble",
     "HoeffdingTree",
     "InputError",
+    "LinearFourRates",
     "Majority",
     "NaiveBayes",
     "NoChange",
     "OzaBagADWIN",
+    "WindowForestDetector",
+    "WithDetector",
     "against_default",
     "anova",
     "cancel",
+    "detection_scores",
     "drift_recovery",
     "friedman",
     "generate",
@@ -89,6 +101,13 @@ _LAZY = {
         "NoChange",
         "OzaBagADWIN",
     ],
+    "learners.detectors.river_style": [
+        "OCDD",
+        "LinearFourRates",
+        "WindowForestDetector",
+        "WithDetector",
+    ],
+    "analysis.detection": ["detection_scores"],
     "analysis.audit": ["timing_audit"],
     "analysis.bootstrap": ["rho_intervals"],
     "analysis.recovery": ["drift_recovery"],

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rhosweep.data_gen.stream import StreamSettings
 from rhosweep.learners.learner import LearnerSettings
+from rhosweep.settings import Settings
 from rhosweep.sweep.plan import fingerprint
 
 
@@ -16,9 +17,7 @@ def settings_fingerprint(settings: LearnerSettings | StreamSettings) -> str:
     Our own kinds raise their `algorithm_version`. Someone trying out an idea will not, and must
     not be shown the results of the code before their edit.
     """
-    module = type(settings).__module__
-    own_code = None if module.startswith("rhosweep.") else _source_hash(module)
-    return fingerprint([settings.identity(), own_code])
+    return fingerprint([settings.identity(), _own_code(settings) or None])
 
 
 def find_modules_in(folder: str | None) -> None:
@@ -27,9 +26,16 @@ def find_modules_in(folder: str | None) -> None:
         sys.path.append(folder)
 
 
-def _source_hash(module: str) -> str | None:
+def _own_code(settings: Settings) -> str:
+    """Of nested parts too, such as a detector or an ensemble's base learner."""
+    module = type(settings).__module__
+    own = "" if module.startswith("rhosweep.") else _source_hash(module)
+    return own + "".join(_own_code(part) for _, part in settings if isinstance(part, Settings))
+
+
+def _source_hash(module: str) -> str:
     source = getattr(sys.modules[module], "__file__", None)
-    return _file_hash(Path(source), Path(source).stat().st_mtime_ns) if source else None
+    return _file_hash(Path(source), Path(source).stat().st_mtime_ns) if source else ""
 
 
 @functools.cache

@@ -15,7 +15,7 @@ from rhosweep.settings import Settings
 
 BUILT_IN = {
     name: Path(__file__).with_name(f"{name}.toml")
-    for name in ("paper", "dae", "block-ensemble", *STUDIES)
+    for name in ("paper", "dae", "block-ensemble", "window-forest", *STUDIES)
 }
 DEFAULT_INSTANCES = 1_000_000
 """The length of an endless stream where none is given."""

@@ -18,7 +18,7 @@ from rhosweep.sweep.publish import publishing
 
 PAGE = "index.html"
 _FIGURE_FILE = re.compile(
-    r"(\d+-[a-z0-9-]*-)?(average|accuracy|time|rho|against-6|curves|ranks|pareto"
+    r"(\d+-[a-z0-9-]*-)?(average|accuracy|time|rho|against-6|curves|ranks|pareto|alarms|windows"
     r"|positivity|aspects|dae-(scores|alarms)|block-(settings|alarms))\.(png|pdf)"
 )
 

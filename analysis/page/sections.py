@@ -13,6 +13,7 @@ from rhosweep.analysis.means import BLOCK, seed_means, shared_average
 from rhosweep.analysis.page import contests, drifts, tables
 from rhosweep.analysis.page.case_studies import study_sections
 from rhosweep.analysis.page.content import Item, Section
+from rhosweep.analysis.page.detectors import detector_sections
 from rhosweep.analysis.page.ensembles import ensemble_sections
 from rhosweep.analysis.page.scope import MOST_CONTENDERS, MOST_LEARNERS, Scope
 from rhosweep.analysis.rho import rho_of_means
@@ -25,6 +26,7 @@ from rhosweep.analysis.wording import capitalised, counted, lambda_text, listed
 def sections(scope: Scope) -> Iterator[Section]:
     report = scope.report
     yield from study_sections(scope)
+    yield from detector_sections(scope)
     yield from ensemble_sections(scope)
     elsewhere = _winners_on_other_bases(scope)
     for learner in scope.learners:

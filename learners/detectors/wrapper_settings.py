@@ -1,6 +1,7 @@
 """The parameters of a classifier paired with a detector."""
 
 from collections.abc import Mapping
+from difflib import get_close_matches
 from typing import Any, Literal, Self
 
 from pydantic import Field, StrictInt, model_validator
@@ -33,7 +34,8 @@ class WithDetectorSettings(LearnerSettings):
         nested = given.get("detector", {})
         if not isinstance(nested, Mapping) or nested.get("kind", kind) != kind:
             raise ValueError(f'{kind} is itself the detector: for another, use "with-detector"')
-        own = {key: value for key, value in given.items() if key in cls.model_fields}
+        # A misspelling of one of these stays here, where the error can name the right key.
+        own = {k: v for k, v in given.items() if get_close_matches(k, cls.model_fields, 1, 0.85)}
         detectors = {key: value for key, value in given.items() if key not in own}
         return {**own, "detector": {**nested, **detectors, "kind": kind}}
 
