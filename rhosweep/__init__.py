@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from rhosweep.analysis.audit import timing_audit
     from rhosweep.analysis.bootstrap import rho_intervals
     from rhosweep.analysis.detection import detection_scores
+    from rhosweep.analysis.context.experiments import context_experiments
+    from rhosweep.analysis.context.monitor import TextMonitor, context
     from rhosweep.analysis.recovery import drift_recovery
     from rhosweep.analysis.significance import anova, friedman, mcnemar, wilcoxon
     from rhosweep.analysis.tradeoffs import against_default, grid_sensitivity, pareto_front
@@ -60,9 +62,12 @@ __all__ = [
     "OzaBagADWIN",
     "WindowForestDetector",
     "WithDetector",
+    "TextMonitor",
     "against_default",
     "anova",
     "cancel",
+    "context",
+    "context_experiments",
     "detection_scores",
     "drift_recovery",
     "friedman",
@@ -110,6 +115,8 @@ _LAZY = {
     "analysis.detection": ["detection_scores"],
     "analysis.audit": ["timing_audit"],
     "analysis.bootstrap": ["rho_intervals"],
+    "analysis.context.experiments": ["context_experiments"],
+    "analysis.context.monitor": ["TextMonitor", "context"],
     "analysis.recovery": ["drift_recovery"],
     "analysis.significance": ["anova", "friedman", "mcnemar", "wilcoxon"],
     "analysis.tradeoffs": ["against_default", "grid_sensitivity", "pareto_front"],

@@ -9,7 +9,7 @@ from typer import Argument, Exit, Option, Typer
 
 from rhosweep import __version__, api, cluster_api
 from rhosweep.analysis.wording import counted
-from rhosweep.cli import cluster_commands, inspecting, printing
+from rhosweep.cli import cluster_commands, context_commands, inspecting, printing
 from rhosweep.cli.options import Folder, Out, Pilot, Retime, Sweep, examples, with_overrides
 from rhosweep.cli.outcomes import INTERRUPTED, exit_with, show_status
 from rhosweep.errors import InputError
@@ -98,6 +98,7 @@ def run(
 
 app.add_typer(cluster_commands.app)
 inspecting.add_to(app)
+context_commands.add_to(app)
 
 
 @app.command(epilog=examples("status results/paper", "status results/paper --json"))
