@@ -17,9 +17,9 @@ from rhosweep.errors import InputError
 if TYPE_CHECKING:
     from rhosweep.analysis.audit import timing_audit
     from rhosweep.analysis.bootstrap import rho_intervals
-    from rhosweep.analysis.detection import detection_scores
     from rhosweep.analysis.context.experiments import context_experiments
     from rhosweep.analysis.context.monitor import TextMonitor, context
+    from rhosweep.analysis.detection import detection_scores
     from rhosweep.analysis.recovery import drift_recovery
     from rhosweep.analysis.significance import anova, friedman, mcnemar, wilcoxon
     from rhosweep.analysis.tradeoffs import against_default, grid_sensitivity, pareto_front
@@ -60,9 +60,9 @@ __all__ = [
     "NaiveBayes",
     "NoChange",
     "OzaBagADWIN",
+    "TextMonitor",
     "WindowForestDetector",
     "WithDetector",
-    "TextMonitor",
     "against_default",
     "anova",
     "cancel",
