@@ -1,23 +1,29 @@
 """What makes two settings the same, to the planner and to the worker that checks on it."""
 
+import contextlib
 import functools
 import hashlib
 import sys
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
+from rhosweep.data_gen.named_classes import RIVER, find
 from rhosweep.data_gen.stream import StreamSettings
+from rhosweep.errors import InputError
 from rhosweep.learners.learner import LearnerSettings
 from rhosweep.settings import Settings
 from rhosweep.sweep.plan import fingerprint
 
 
 def settings_fingerprint(settings: LearnerSettings | StreamSettings) -> str:
-    """A hash of `settings.identity()`, and of the file that defines a user's own kind.
+    """A hash of `settings.identity()`, and of the files that define a user's own kinds.
 
     Our own kinds raise their `algorithm_version`. Someone trying out an idea will not, and must
     not be shown the results of the code before their edit.
     """
-    return fingerprint([settings.identity(), _own_code(settings) or None])
+    own = [module for module in _modules_of(settings) if not module.startswith("rhosweep.")]
+    return fingerprint([settings.identity(), "".join(map(_source_hash, own)) or None])
 
 
 def find_modules_in(folder: str | None) -> None:
@@ -26,15 +32,23 @@ def find_modules_in(folder: str | None) -> None:
         sys.path.append(folder)
 
 
-def _own_code(settings: Settings) -> str:
-    """Of nested parts too, such as a detector or an ensemble's base learner."""
-    module = type(settings).__module__
-    own = "" if module.startswith("rhosweep.") else _source_hash(module)
-    return own + "".join(_own_code(part) for _, part in settings if isinstance(part, Settings))
+def _modules_of(part: Any) -> Iterator[str]:
+    """Of nested parts too: a detector, a drift's concepts, the members of river's ensembles."""
+    if isinstance(part, Settings):
+        yield type(part).__module__
+        part = [value for _, value in part]
+    elif isinstance(part, Mapping):
+        if ":" in (kind := str(part.get("kind"))) and not kind.startswith(RIVER):
+            with contextlib.suppress(InputError, AttributeError):  # It only looks like a class.
+                yield find(kind).__module__
+        part = [part[key] for key in sorted(part, key=str)]
+    for item in part if isinstance(part, list | tuple) else ():
+        if not isinstance(item, str | int | float | None):
+            yield from _modules_of(item)
 
 
 def _source_hash(module: str) -> str:
-    source = getattr(sys.modules[module], "__file__", None)
+    source = getattr(sys.modules.get(module), "__file__", None)
     return _file_hash(Path(source), Path(source).stat().st_mtime_ns) if source else ""
 
 

@@ -40,7 +40,8 @@ class Overrides(FileOverrides):
     @classmethod
     def _read_seeds(cls, given: Any) -> Any:
         if isinstance(given, str):
-            given = int(given) if re.fullmatch(r"\s*-?\d{1,18}\s*", given) else _numbers(given)
+            count = None if "," in given else whole_number(given)
+            given = count if isinstance(count, int) else _numbers(given)
         return None if given is None else seed_list(given)
 
     @field_validator("instances", mode="before")

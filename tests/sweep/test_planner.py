@@ -1,5 +1,6 @@
 import itertools
 import re
+import sys
 
 import pytest
 from hypothesis import given
@@ -40,9 +41,12 @@ def test_lambdas_as_typed(text, values):
     assert lambdas_of(make_plan("paper", lambdas=text)) == values
 
 
-@pytest.mark.parametrize(("text", "seeds"), [("2", (1, 2)), ("3,5-6", (3, 5, 6)), ("7,", (7,))])
+@pytest.mark.parametrize(
+    ("text", "seeds"),
+    [("2", (1, 2)), ("3,5-6", (3, 5, 6)), ("7,", (7,)), ("4-4", (4,)), ("1e2", range(1, 101))],
+)
 def test_seeds_as_typed(text, seeds):
-    assert make_plan("paper", seeds=text).seeds == seeds
+    assert make_plan("paper", seeds=text).seeds == tuple(seeds)
 
 
 @pytest.mark.parametrize("text", ["20000", "20_000", "20,000", "2e4", 2e4])
@@ -159,3 +163,39 @@ def test_a_sweep_file_saved_on_windows_is_the_same_sweep(tmp_path):
     (tmp_path / "a.toml").write_bytes(text.encode())
     (tmp_path / "b.toml").write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
     assert make_plan(tmp_path / "a.toml") == make_plan(tmp_path / "b.toml")
+
+
+OWN_PARTS = """
+from rhosweep.data_gen.generators.base import GeneratorSettings
+from tests.sweep.toys import CoinSettings
+
+class Concept(GeneratorSettings):
+    bias: int
+    def stream_schema(self): return CoinSettings(kind="").open(1, 1).schema
+    def start(self, seed): ...
+
+class Member:
+    def learn_one(self, x, y): ...
+    def predict_one(self, x): ...
+"""
+OWN_CONCEPTS = [{"kind": "own_parts:Concept", "bias": bias} for bias in (1, 2)]
+OWN_MEMBER = {"kind": "river:ensemble.BaggingClassifier", "model": {"kind": "own_parts:Member"}}
+
+
+@pytest.mark.parametrize(
+    "sweep",
+    [
+        {"streams": [{"kind": "drift", "concepts": OWN_CONCEPTS}]},
+        {"streams": ["SEA"], "learners": [OWN_MEMBER]},
+    ],
+)
+def test_editing_a_class_of_ones_own_inside_another_gives_new_ids(tmp_path, monkeypatch, sweep):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "own_parts.py").write_text(OWN_PARTS)
+    try:
+        before = ids_of(make_plan(sweep))
+        assert ids_of(make_plan(sweep)) == before
+        (tmp_path / "own_parts.py").write_text(f"{OWN_PARTS}# An edit.")
+        assert ids_of(make_plan(sweep)).isdisjoint(before)
+    finally:
+        sys.modules.pop("own_parts", None)
