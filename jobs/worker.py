@@ -124,8 +124,9 @@ class _Worker:
             if settings_fingerprint(settings) != variant.fingerprint:
                 raise InputError("the learner's code has changed since the sweep was planned")
             code = f"{settings.engine()} {shared['versions']}"
-            run = self._checkpoints.load(run_id, code)
-            run = run or Prequential.start(settings, replay, block.seed)
+            # Also before resuming, since building is what compiles off the clock.
+            run = Prequential.start(settings, replay, block.seed)
+            run = self._checkpoints.load(run_id, code) or run
             run.places.append((host_name(), cpu_model()))
             run.step(replay)
             self._in_hand = run_id, code, run

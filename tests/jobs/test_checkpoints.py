@@ -7,7 +7,7 @@ from rhosweep.jobs.worker import run_task
 from rhosweep.sweep.manifest import write_manifest
 from rhosweep.sweep.planner import make_plan
 from rhosweep.sweep.store import read_runs
-from tests.sweep.toys import toy_sweep
+from tests.sweep.toys import GuessSettings, toy_sweep
 
 FOREST = {"streams": ["RBF_f"], "instances": 8000, "learners": [{"kind": "arf", "lambda": 6}]}
 TOY = toy_sweep(instances=8000, **{"lambda": 1})
@@ -50,6 +50,13 @@ def test_cpu_time_is_summed_over_the_starts(tmp_path, monkeypatch):
     sweep = toy_sweep(instances=8000, seconds_on_clock=7, **{"lambda": 1})
     after_a_step(started(tmp_path, sweep)).close()
     assert finished(tmp_path, sweep).columns["cpu_seconds"].tolist() == [7] == [sum(slept)]
+
+
+def test_a_resumed_run_has_its_learner_compiled_off_the_clock(tmp_path, monkeypatch):
+    after_a_step(started(tmp_path, TOY)).close()
+    built, build = [], GuessSettings.build
+    monkeypatch.setattr(GuessSettings, "build", lambda *given: built.append(1) or build(*given))
+    assert (finished(tmp_path, TOY).columns["resumes"][0], built) == (1, [1])
 
 
 @pytest.mark.parametrize(("seconds", "files"), [(0, 1), (600, 0)])
