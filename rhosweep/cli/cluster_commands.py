@@ -52,7 +52,8 @@ def _as_keywords(options: dict[str, Any]) -> dict[str, Any]:
     """Gather the options of `_SLURM` into a table like a sweep file's `[slurm]`."""
     slurm = {name: options[name] for name in _SLURM if options[name] is not None}
     pairs = (text.partition("=") for text in slurm.pop("directive", ()))
-    directives = {key: value if equals else True for key, equals, value in pairs}
+    flags = {"true": True, "false": False}
+    directives = {key: flags.get(text.lower(), text) if has else True for key, has, text in pairs}
     slurm["directives"] = directives | dict.fromkeys(slurm.pop("without", ()), False)
     return {"slurm": slurm, **{key: value for key, value in options.items() if key not in _SLURM}}
 

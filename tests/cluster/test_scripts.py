@@ -205,10 +205,12 @@ def test_a_cause_comes_from_slurms_state_or_else_the_log(state, log, cause):
 
 def test_the_command_lines_options_reach_the_scripts():
     options = ["--exclusive", "--directive=--comment=a b=c", "--directive=hold", "--without=mem"]
+    options += ["--directive=requeue=false", "--directive=contiguous=True"]
     options += ["--setup=module load x", "--pack=run", "--seeds=1", "--no-pilot"]
     done = command(*RHOSWEEP, "sbatch", "paper", "--out=out", *options)
     script = Path(done.stdout.splitlines()[1]).read_text()
     found = directives(script)
     assert (found["array"], found["comment"]) == ("0-59", "'a b=c'")
-    assert found.keys() & {"exclusive", "hold", "mem"} == {"exclusive", "hold"}
+    assert found.keys() & {"exclusive", "hold", "mem", "requeue"} == {"exclusive", "hold"}
+    assert found["contiguous"] == ""
     assert "\nmodule load x\n" in script
