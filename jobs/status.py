@@ -1,6 +1,7 @@
 """How far a sweep is, from its folder and Slurm's queue."""
 
 import functools
+import shlex
 from collections import Counter
 from collections.abc import Iterable, Set
 from dataclasses import dataclass, replace
@@ -15,6 +16,7 @@ from rhosweep.jobs.slurm.queue import Queue
 from rhosweep.jobs.slurm.submission import MPI, REDUCER
 from rhosweep.sweep.attempt import Failure, read_failures
 from rhosweep.sweep.comparability import split_blocks, split_notes
+from rhosweep.sweep.manifest import REPORT
 from rhosweep.sweep.plan import Plan
 from rhosweep.sweep.store import read_runs
 
@@ -75,33 +77,40 @@ class Status:
 def sweep_status(folder: Path, plan: Plan) -> Status:
     queue, activities = Queue(folder), live_activities(folder)
     stored = read_runs(folder, plan=plan)
-    undone = {
-        run_id: (block, variant)
-        for block in plan.blocks_without(set(stored.columns.get("id", ())))
+    done = set(stored.columns.get("id", ()))
+    # Two learners or streams may share a run, which then counts for each.
+    left = [
+        (run_id, block, variant)
+        for block in (plan.blocks() if len(stored) < plan.run_count else ())
         for variant, run_id in zip(block.variants, block.run_ids(), strict=True)
-    }
+        if run_id not in done
+    ]
+    undone = {run_id for run_id, _, _ in left}
     failures = {run_id: one for run_id, one in read_failures(folder).items() if run_id in undone}
-    pending = pending_runs(plan, queue, activities, undone.keys(), failures)
-    failures = _with_lost_tasks(folder, queue, undone.keys() - pending.keys(), failures)
+    pending = pending_runs(plan, queue, activities, undone, failures)
+    failures = _with_lost_tasks(folder, queue, undone - pending.keys(), failures)
     failed = [
         FailedRun(b.learner.label, b.stream.name, variant.lambda_value, b.seed, failures[run_id])
-        for run_id, (b, variant) in undone.items()
+        for run_id, b, variant in left
         if run_id in failures
     ]
-    counts = Counter(pending.values())
+    counts = Counter(pending.get(run_id) for run_id, _, _ in left)
     splits = split_blocks(stored.columns)
+    notes = _queue_notes(queue, bool(undone))
+    if queue.submissions and not (undone or queue.live or activities):
+        notes += _report_notes(folder, stored.columns["finished"].max())
     return Status(
         total=plan.run_count,
         done=len(stored),
         running=counts["running"],
         queued=counts["queued"],
         failed=len(failed),
-        missing=len(undone) - len(pending) - len(failed),
+        missing=counts[None] - len(failed),
         failures=failed,
         damaged=stored.damaged,
         split=len(splits),
         jobs=list(dict.fromkeys(one.job.job_id for one in queue.live)),
-        notes=[*_queue_notes(queue, bool(undone)), *split_notes(splits.values())],
+        notes=[*notes, *split_notes(splits.values())],
     )
 
 
@@ -171,3 +180,11 @@ def _queue_notes(queue: Queue, unfinished: bool) -> list[str]:
     if not unfinished and any(one.role == REDUCER for one in queue.live):
         notes.append("The job that writes the report has yet to finish.")
     return notes
+
+
+def _report_notes(folder: Path, last_finished: float) -> list[str]:
+    """The reducer is a job like any other, and may have been cancelled or killed."""
+    page = folder / REPORT / "index.html"
+    if page.exists() and page.stat().st_mtime >= int(last_finished):
+        return []
+    return [f"No report has the latest runs. For one: rhosweep report {shlex.quote(str(folder))}"]

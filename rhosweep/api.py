@@ -80,7 +80,6 @@ def run(
     """
     from rhosweep.jobs.local import run_locally
     from rhosweep.jobs.pool import checked_count, worker_count
-    from rhosweep.jobs.status import sweep_status
     from rhosweep.sweep.manifest import write_manifest
     from rhosweep.sweep.planner import make_plan
 
@@ -88,7 +87,15 @@ def run(
     planned = make_plan(sweep, folder, **overrides)
     write_manifest(folder, planned)
     run_locally(folder, planned, workers, progress, threads=threads, retime=retime)
-    return Outcome(sweep_status(folder, planned), report(folder))
+    return outcome_of(folder, planned)
+
+
+def outcome_of(folder: Path, planned: Plan) -> Outcome:
+    """The report comes first, or the status would say that it is out of date."""
+    from rhosweep.jobs.status import sweep_status
+
+    written = report(folder)
+    return Outcome(sweep_status(folder, planned), written)
 
 
 def status(folder: PathLike) -> Status:

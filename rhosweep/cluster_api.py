@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rhosweep.api import Outcome, PathLike, Sweep, report, status, user_path
+from rhosweep.api import Outcome, PathLike, Sweep, outcome_of, user_path
 
 
 class Submitted(NamedTuple):
@@ -47,7 +47,7 @@ def submit(
     if wait:
         follow(folder, order.plan, progress)
     over = wait or not (jobs or order.queue.live or order.backlog.queued)
-    outcome = Outcome(status(folder), report(folder)) if over else None
+    outcome = outcome_of(folder, order.plan) if over else None
     return Submitted(jobs, order.backlog.runs, tasks, outcome)
 
 
@@ -105,4 +105,4 @@ def run_mpi(
         leader.run(folder, planned, conditions, retime, progress)
         if signals.received:
             raise KeyboardInterrupt
-        return Outcome(status(folder), report(folder))
+        return outcome_of(folder, planned)

@@ -158,6 +158,20 @@ def test_waiting_ends_with_the_sweeps_status_and_names_the_log():
     assert re.search(r"1 run failed: ZeroDivisionError.*\n.*\n  log: out/slurm/", done.stderr)
 
 
+def test_a_job_that_inherits_no_variables_still_passes_its_setup_on(tmp_path):
+    """Only the task's own environment can tell it where its log is."""
+    asked = {"export": "NONE", "error": str(tmp_path / "errors")}
+    submit(toy_sweep(fault="raise"), "out", directives=asked)
+    (failed,) = drained("out").failures
+    assert "has 3 runs to do" in Path(failed.failure.log).read_text()
+
+
+def test_a_reducer_that_fails_is_pointed_out():
+    submit(toy_sweep(), "out")
+    assert ["rhosweep report" in note for note in drained("out").notes] == [True]
+    assert submit(toy_sweep(), "out").outcome.status.notes == []
+
+
 def test_submitting_from_inside_a_job():
     as_file(toy_sweep(), "s.toml")
     options = ["s.toml", "--no-pilot", "--out"]

@@ -7,6 +7,7 @@ import pytest
 import rhosweep
 from rhosweep.jobs.progress import ProgressMeter
 from rhosweep.jobs.tasks import local_tasks
+from rhosweep.sweep.manifest import write_manifest
 from rhosweep.sweep.planner import make_plan
 from tests.sweep.test_planner import ARFF
 from tests.sweep.toys import coin, guesses, toy_sweep
@@ -125,3 +126,12 @@ def test_the_pilot_scales_with_the_sweep_and_reports_what_fails():
     assert preview.estimate.memory_bytes > 10**7
     assert preview.problems == ["guess on bent: RuntimeError: no such coin"]
     assert rhosweep.plan(sweep, pilot=False).estimate is None
+
+
+def test_a_run_that_two_learners_share_is_counted_for_each(tmp_path):
+    sweep = toy_sweep(fault="raise")
+    sweep["learners"].append({**sweep["learners"][0], "name": "usual", "lambda": 2})
+    write_manifest(tmp_path, make_plan(sweep))
+    assert rhosweep.status(tmp_path).missing == 4
+    status = run(sweep, tmp_path).status
+    assert status.counts == {"done": 2, "running": 0, "queued": 0, "failed": 2, "missing": 0}
