@@ -78,20 +78,26 @@ def read_sweep(source: str | os.PathLike[str] | Mapping[str, Any]) -> tuple[Swee
     # A folder named `paper`, say of results, does not hide the built-in sweep.
     built_in = None if os.path.isfile(name) else BUILT_IN.get(name.casefold())  # noqa: PTH113
     path = built_in or Path(name)
+    if not (path.suffix or os.path.lexists(path)) and path.name == name:
+        raise unknown("sweep", name, [*BUILT_IN, *map(str, Path().glob("*.toml"))])
+    hint = "" if path.suffix == ".toml" else f". For a data file: paper --streams {name}"
+    table = read_toml(path, "sweep file", hint)
+    try:
+        return SweepFile.parse(table), Path.cwd() if built_in else path.absolute().parent
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def read_toml(path: Path, what: str, hint: str = "") -> dict[str, Any]:
+    """`hint` ends the message for a file that is something else."""
     try:
         with path.open("rb") as file:
             content = file.read(_MOST_BYTES + 1)
-        if len(content) > _MOST_BYTES:
-            raise InputError(f"a sweep file may have at most {_MOST_BYTES // 2**20} MiB")
-        sweep = SweepFile.parse(tomllib.loads(content.decode("utf-8-sig")))
+        if len(content) <= _MOST_BYTES:
+            return tomllib.loads(content.decode("utf-8-sig"))
+        fault = f"over {_MOST_BYTES // 2**20} MiB, the most for a {what}"
     except OSError as error:
-        if isinstance(error, FileNotFoundError) and not path.suffix and path.name == name:
-            raise unknown("sweep", name, [*BUILT_IN, *map(str, Path().glob("*.toml"))]) from None
-        raise InputError(f"cannot read the sweep file {name}: {error.strerror}") from None
+        raise InputError(f"cannot read the {what} {path}: {error.strerror}") from None
     except (tomllib.TOMLDecodeError, UnicodeError) as error:
-        cause = "not UTF-8 text" if isinstance(error, UnicodeError) else f"not TOML: {error}"
-        hint = "" if path.suffix == ".toml" else f". For a data file: paper --streams {name}"
-        raise InputError(f"{name} is {cause}{hint}") from None
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
-    return sweep, Path.cwd() if built_in else path.absolute().parent
+        fault = "not UTF-8 text" if isinstance(error, UnicodeError) else f"not TOML: {error}"
+    raise InputError(f"{path} is {fault}{hint}")

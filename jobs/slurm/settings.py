@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -14,7 +13,7 @@ from rhosweep.errors import InputError, unknown
 from rhosweep.jobs.slurm.units import megabytes, minutes
 from rhosweep.jobs.supervisor import CHECKPOINT_SECONDS
 from rhosweep.settings import Settings
-from rhosweep.sweep.sweep_file import read_sweep
+from rhosweep.sweep.sweep_file import read_sweep, read_toml
 
 TEMPLATES = Path(slurm_templates.__file__).parent
 
@@ -125,13 +124,10 @@ def _layer(source: str, table: Mapping[str, Any], folder: Path) -> dict[str, Any
 
 def _site_layer(site: str) -> dict[str, Any]:
     path = _built_in_sites().get(site, Path(site))
-    try:
-        table = tomllib.loads(path.read_bytes().decode("utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"cannot read the site profile {path}: {error.strerror}") from None
-    except (tomllib.TOMLDecodeError, UnicodeError) as error:
-        raise InputError(f"the site profile {path} is not TOML in UTF-8: {error}") from None
-    if table.keys() == {"slurm"}:  # As it would be copied out of a sweep file.
+    table = read_toml(path, "site profile")
+    if table.keys() == {"slurm"} and isinstance(
+        table["slurm"], dict
+    ):  # As it would be copied out of a sweep file.
         table = table["slurm"]
     layer = _layer(str(path), table, path.parent)
     if "site" in layer:
