@@ -76,8 +76,9 @@ def one_at_a_time(bench: Bench) -> Findings:
 def shapes(bench: Bench) -> Findings:
     """Other shapes against MOA
 
-    Real data sets are their files whole. "100 trees" is on RBF, "500 features" is a drifting
-    hyperplane, and "50 classes" is RBF with 200 centroids.
+    Electricity and Adult are whole. Covertype and Airlines are slices, of sets that have 581,012
+    and 539,383 rows. "100 trees" is on RBF, "500 features" is a drifting hyperplane, and
+    "50 classes" is RBF with 200 centroids.
     """
     cases: dict[str, tuple[Table, str | Table, int | None]] = {
         "500 features": ({}, WIDE, bench.instances // 20),
