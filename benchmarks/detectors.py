@@ -31,7 +31,13 @@ STATIONARY = {
 }
 PLANTED = {
     "new rule": [{"kind": "agrawal", "function": number} for number in (1, 2)],
-    "new clusters": [{"kind": "rbf", "centroids": 10, "model_seed": seed} for seed in (1, 2)],
+    **{
+        f"clusters {width}": [
+            {"kind": "rbf", "centroids": 10, "features": width, "model_seed": seed}
+            for seed in (1, 2)
+        ]
+        for width in (30, 10)
+    },
     "small shift": [{"kind": "sea", "function": number} for number in (3, 4)],
 }
 AS_SPECIFIED = {

@@ -30,7 +30,7 @@ def table_with_kind(given: Any, example: str) -> dict[str, Any]:
 def parse_detector(given: Any) -> DetectorSettings:
     """Validate a table with `kind` and no axes left.
 
-    Besides `KINDS`, that may be `river:drift.binary.FHDDM`, or `my.module:Name` for a subclass
+    Besides `KINDS`, that may be `river:drift.NoDrift`, or `my.module:Name` for a subclass
     of `DetectorSettings` or a detector with river's interface.
     """
     if isinstance(given, DetectorSettings):

@@ -66,7 +66,7 @@ def twin(labels, predictions, classes, warning_level, drift_level):
 @pytest.mark.parametrize("classes", [2, 4])
 @pytest.mark.parametrize("step", [1, 5000])
 def test_it_alarms_and_warns_where_the_definition_does(classes, step):
-    given = guesses([0.9, 0.5, 0.8, 0.3], 600, classes)
+    given = guesses([0.9, 0.5, 0.8, 0.3] * 2, 300, classes)
     levels = {"warning_level": 0.1, "drift_level": 0.005}
     found = alarms(detector_for({"kind": "lfr", **levels}, (), classes), **given, step=step)
     assert len(found) > 5

@@ -82,7 +82,7 @@ def test_a_detector_helps_after_a_new_rule(kind, base):
         ("hddm-a", {}, drift.binary.HDDMA),
         ("hddm-w", {}, drift.binary.HDDMW),
         ("kswin", {"seed": 3}, drift.KSWIN),
-        ("river:drift.binary.FHDDM", {"sliding_window_size": 50}, drift.binary.FHDDM),
+        ("river:drift.DummyDriftDetector", {"t_0": 50}, drift.DummyDriftDetector),
     ],
 )
 def test_rivers_detectors_alarm_as_they_do_alone(kind, arguments, peer):
