@@ -49,13 +49,16 @@ def test_the_pruning_rules_keep_different_experts():
     assert [len(one.members) for one in both] == [3, 3]
 
 
-@pytest.mark.parametrize("kind", ["dae", "aee", "awe", "oza-adwin"])
-def test_it_recovers_from_a_drift_that_ruins_its_base(kind):
+# Bagging resets one member per alarm, so the others outvote the new ones for a while.
+@pytest.mark.parametrize(
+    ("kind", "delay"), [("dae", 100), ("aee", 100), ("awe", 200), ("oza-adwin", 1200)]
+)
+def test_it_recovers_from_a_drift_that_ruins_its_base(kind, delay):
     features, labels = drifting(LEVELS, rows=4000, noise=0)
 
     def after_the_drift(table):
         predicted = predictions(built(table, schema_of(LEVELS)), features, labels)
-        return np.mean(predicted[2600:3600] == labels[2600:3600])
+        return np.mean((predicted == labels)[2000 + delay :][:500])
 
     assert after_the_drift({"kind": "naive-bayes"}) < 0.3
     assert after_the_drift({"kind": kind, "base": "naive-bayes"}) > 0.9

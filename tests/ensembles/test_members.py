@@ -30,6 +30,7 @@ def test_it_is_the_slow_tree_with_each_instance_learnt_once(table, rules):
     levels = [None, 4, None]
     features, labels = drifting(levels, 3, 4000, missing=0.02)
     features, labels = features[:2000], labels[:2000]
+    labels[features[:, 1] == 3] = 0  # Worth a split.
     slow, expected = twin.Tree(ForestSettings(subspace=1.0, **rules), [0, 1, 0], 3, 1), []
     for x, label in zip(features.tolist(), labels.tolist(), strict=True):
         expected.append(np.argmax(slow.scores(x)))

@@ -48,7 +48,7 @@ def test_it_passes_rivers_checks():
 def test_frames_give_the_model_that_single_instances_give(monkeypatch):
     monkeypatch.setattr(river_style, "_MOST_REPLAYED", 100)
     features, labels = drifting([None, 20, None], rows=900)
-    frame = pd.DataFrame(features, columns=["a", "b", "c"]).astype({"b": str})
+    frame = pd.DataFrame(features, columns=["a", "b", "c"]).assign(b=lambda f: "v" + f["b"].astype(str))
     frame.loc[:600, "c"], labels[850:860] = np.nan, 7
     one, many = (rhosweep.DAE(seed=1, detector={"kind": "lfr", "drift_level": 0.01}) for _ in "ab")
     many.learn_many(frame, labels)
