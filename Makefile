@@ -13,6 +13,7 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 # For example: make bench ARGS="--short moa shapes". ARGS=--help lists the parts.
 bench: .venv/installed .venv/installed-moa

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rhosweep.errors import InputError
+from rhosweep.paths import PathLike, user_path
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from rhosweep.jobs.status import Status
     from rhosweep.sweep.plan import Plan
 
-PathLike = str | os.PathLike[str]
 Sweep = PathLike | Mapping[str, Any]
 """A sweep file's path, the name of a built-in one, or a file's content as a dict."""
 
@@ -178,10 +178,3 @@ def generate(
     if source and os.path.exists(path) and path.samefile(source):  # noqa: PTH110
         raise InputError(f"{path} is the stream's own file: choose another to write")
     return write_stream(lone.settings.open(seed, lone.checked_length()), path)
-
-
-def user_path(given: PathLike) -> Path:
-    # An unset shell variable must not stand for the current folder.
-    if not os.fspath(given):
-        raise InputError("a path is empty")
-    return Path(os.path.expanduser(given))  # noqa: PTH111

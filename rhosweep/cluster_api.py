@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rhosweep.api import Outcome, PathLike, Sweep, outcome_of, user_path
+from rhosweep.api import Outcome, Sweep, outcome_of
+from rhosweep.paths import PathLike, user_path
 
 
 class Submitted(NamedTuple):

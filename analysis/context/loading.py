@@ -16,8 +16,8 @@ from rhosweep.analysis.context.language import Language
 from rhosweep.analysis.context.preparation import prepare
 from rhosweep.analysis.context.settings import ContextSettings
 from rhosweep.analysis.wording import capitalised, counted
-from rhosweep.api import PathLike, user_path
 from rhosweep.errors import InputError
+from rhosweep.paths import PathLike, user_path
 
 Source = PathLike | Iterable[str] | tuple[Iterable[str], Iterable[Any]]
 """A data file, some texts, or texts and their labels."""

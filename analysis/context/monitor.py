@@ -14,8 +14,8 @@ from rhosweep.analysis.context.corpus import Corpus
 from rhosweep.analysis.context.indices import Words, first_level, similarity, words_of
 from rhosweep.analysis.context.loading import Loader, Source
 from rhosweep.analysis.context.settings import ContextSettings
-from rhosweep.api import PathLike, user_path
 from rhosweep.errors import InputError
+from rhosweep.paths import PathLike, user_path
 
 if TYPE_CHECKING:
     from rhosweep.analysis.context.classifiers import Guesses

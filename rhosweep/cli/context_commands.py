@@ -8,9 +8,9 @@ from typing import Annotated, Any
 from typer import Argument, Option, Typer
 
 from rhosweep.analysis.wording import printable
-from rhosweep.api import user_path
 from rhosweep.cli.file_options import FILE_OPTIONS
 from rhosweep.cli.options import Options, examples, with_options
+from rhosweep.paths import user_path
 
 _READING: Options = {
     "text": (str, "COLUMN", "The column of texts, if several could be."),

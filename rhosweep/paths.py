@@ -1,0 +1,15 @@
+"""Paths as users give them."""
+
+import os
+from pathlib import Path
+
+from rhosweep.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+
+def user_path(given: PathLike) -> Path:
+    # An unset shell variable must not stand for the current folder.
+    if not os.fspath(given):
+        raise InputError("a path is empty")
+    return Path(os.path.expanduser(given))  # noqa: PTH111
