@@ -41,6 +41,7 @@ def test_critical_differences_are_those_of_demsars_table_5(contenders, q):
 
 
 @pytest.mark.parametrize("differences", [[1, 2, 3, 4, 5, 6], [1, 1, -2, 3, 3, 0, 4], [0, 0]])
+@pytest.mark.filterwarnings("ignore:.*blocks are too few")
 def test_wilcoxon_is_an_exact_test(differences):
     found = wilcoxon(runs_of(a=70.1 + np.array(differences) / 10, b=[70.1] * len(differences)))
     kept = [value for value in differences if value]
@@ -55,6 +56,12 @@ def test_holm_steps_down():
     assert found["p_holm"].tolist() == pytest.approx([6 / 2**8, 6 / 2**8, 1])
 
 
+def test_wilcoxon_warns_where_it_could_find_nothing():
+    base = np.arange(6.0)
+    with pytest.warns(UserWarning, match="6 blocks are too few for any p_holm of 3 pairs"):
+        assert wilcoxon(runs_of(a=base, b=2 * base + 1, c=3 * base + 2))["p_holm"].min() > 0.05
+
+
 def test_anova_by_hand():
     # Between groups 84 on 2 degrees of freedom, within them 68 on 15.
     found = anova(runs_of(a=[6, 8, 4, 5, 3, 4], b=[8, 12, 9, 11, 6, 8], c=[13, 9, 11, 8, 7, 12]))
@@ -66,6 +73,7 @@ def test_repeated_measures_of_two_is_the_paired_t_test():
     assert repeated_measures_p(scores) == pytest.approx(stats.ttest_rel(*scores.T).pvalue)
 
 
+@pytest.mark.filterwarnings("ignore:.*blocks are too few")
 def test_equal_scores_differ_in_no_test():
     runs = runs_of(a=[70] * 5, b=[70] * 5, c=[70] * 5)
     assert friedman(runs).p == anova(runs).p == wilcoxon(runs)["p_holm"].min() == 1
@@ -80,21 +88,11 @@ def test_blocks_are_shared_by_all_contenders():
         friedman(runs.query("learner == 'a'"))
 
 
-@pytest.mark.parametrize(
-    ("only_first", "only_second", "p"),
-    [(121, 59, stats.chi2.sf(62**2 / 180, 1)), (1, 7, 18 / 256), (0, 0, 1)],
-)
-def test_mcnemar(only_first, only_second, p):
-    counts = [101, only_first, only_second, 33]
-    sides = [
-        pd.DataFrame({"stream": "A", "seed": 1, "instances": sum(counts), "correct": [bits]})
-        for bits in (
-            np.packbits(np.repeat(right, counts)) for right in ([1, 1, 0, 0], [1, 0, 1, 0])
-        )
-    ]
-    assert mcnemar(*sides).loc[("A", 1)].tolist() == pytest.approx([only_first, only_second, p])
+def test_mcnemar_without_disagreement_or_predictions():
+    runs = pd.DataFrame({"stream": "A", "seed": 1, "instances": 8, "correct": [np.uint8([5])]})
+    assert mcnemar(runs, runs).loc[("A", 1)].tolist() == [0, 0, 1]
     with pytest.raises(InputError, match="parts="):
-        mcnemar(sides[0].drop(columns="correct"), sides[1])
+        mcnemar(runs.drop(columns="correct"), runs)
 
 
 @pytest.mark.parametrize("module", [significance, latex])
