@@ -30,15 +30,19 @@ class SeedMeans:
     """Which seeds and streams were left out."""
 
 
-def seed_means(runs: pd.DataFrame, basis: Basis) -> SeedMeans:
+def seed_means(runs: pd.DataFrame, basis: Basis, shared_seeds: bool = False) -> SeedMeans:
     """Average over the seeds that are complete: those with a result for all the learner's λs.
 
     A row whose score or cost is NaN stands for a run that is expected and has no result.
+    `shared_seeds` is for comparing learners, since a seed also decides how hard the instances are.
     """
     basis = basis.fitted_to(runs)
     table = basis.select(runs)
     refuse_repeats(table, basis)
     table["complete"] = _in_complete_block(table)
+    notes = _left_out(table, basis)
+    if shared_seeds:
+        table["complete"] &= _of_shared_seed(table)
     used = table.assign(**{name: table[name].where(table["complete"]) for name in _MEASURES})
     # Learners and streams keep the order in which they first appear.
     learner_codes, learners = pd.factorize(table["learner"])
@@ -54,7 +58,6 @@ def seed_means(runs: pd.DataFrame, basis: Basis) -> SeedMeans:
     def labelled(measure: str) -> pd.DataFrame:
         return pd.DataFrame(means[measure].to_numpy(), rows, streams.rename("stream"))
 
-    notes = _left_out(table, basis)
     return SeedMeans(labelled("score"), labelled("cost"), basis, table[table["complete"]], notes)
 
 
@@ -78,6 +81,14 @@ def _in_complete_block(table: pd.DataFrame) -> pd.Series:
     finished = np.isfinite(table[_MEASURES]).all(axis="columns")
     found = finished.groupby([table[key] for key in BLOCK], dropna=False).transform("sum")
     return found == table.groupby("learner")["value"].transform("nunique", dropna=False)
+
+
+def _of_shared_seed(table: pd.DataFrame) -> pd.Series:
+    """Whether all learners on a run's stream have its seed. True on a stream where none is so."""
+    learners, streams = table["learner"].where(table["complete"]), table["stream"]
+    having = learners.groupby([streams, table["seed"]], dropna=False).transform("nunique")
+    shared = having == learners.groupby(streams).transform("nunique")
+    return shared | ~shared.groupby(streams).transform("any")
 
 
 def _left_out(table: pd.DataFrame, basis: Basis) -> tuple[str, ...]:

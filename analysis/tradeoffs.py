@@ -43,9 +43,10 @@ def against_default(
 def pareto_front(runs: pd.DataFrame, **basis: str) -> pd.DataFrame:
     """Mean `score` and `cost` per `(learner, lambda)`, over the streams that all of them have.
 
+    Seeds are those that all learners have, on each stream that has any such.
     `on_front` holds where nothing else is as good in both and better in one.
     """
-    front = front_of(seed_means(runs, Basis(**basis)))
+    front = front_of(seed_means(runs, Basis(**basis), shared_seeds=True))
     if front.empty:
         raise InputError("the learners have no complete stream in common")
     return front

@@ -99,8 +99,9 @@ class Verdict:
         evidence = f"({found.test}, {p_text(found.p)})"
         if found.within_noise and not repeated:
             return (
-                f"{differences} are within noise {evidence}: {span}. The streams agree on no "
-                f"order of {trials.basis.symbol}, and it takes several seeds to test each stream."
+                f"{differences} are within noise across streams {evidence}: {span}. That says "
+                f"only that the streams agree on no order of {trials.basis.symbol}. It may still "
+                "matter on each, which takes several seeds to test."
             )
         if found.within_noise:
             return (

@@ -25,13 +25,15 @@ def tests(scope: Scope, learner: str | None, rows: pd.DataFrame, leader: str = "
         summary += "With so few, no difference could be significant. "
     elif scores.index.nlevels == 1:
         summary += "That asks whether the streams agree on an order, not whether each has one. "
+    joined = joined_ranks(friedman)
+    if friedman.p < LEVEL and joined == [(friedman.ranks.min(), friedman.ranks.max())]:
+        summary += "Nemenyi's test cannot say which of them differ. "
     summary += "One-way ANOVA, which ignores the pairing, gives "
     summary += f"{p_text(significance.anova_of(scores).p)}."
     caption = (
         f"Critical-difference diagram of mean ranks by {metric}, where 1 is best. "
         "A bar joins contenders that Nemenyi's test cannot tell apart at the 5% level."
     )
-    joined = joined_ranks(friedman)
     return [
         summary,
         *scope.draw(learner, "ranks", caption, lambda p: p.critical_difference(friedman, joined)),
@@ -69,7 +71,7 @@ def joined_ranks(test: Friedman) -> list[tuple[float, float]]:
 
 
 def front(scope: Scope, learners: list[str]) -> list[Item]:
-    points = front_of(scope.report.means, learners)
+    points = front_of(scope.compared, learners)
     if len(points) < 2:
         return ["The learners have no complete stream in common."] if points.empty else []
     basis, several = scope.basis, len(learners) > 1
@@ -82,6 +84,7 @@ def front(scope: Scope, learners: list[str]) -> list[Item]:
         "A hollow point is beaten on both by another. The means carry noise."
     )
     return [
+        *scope.unlike_seeds(),
         f"On the Pareto front, cheapest first: {listed(names)}.",
         *scope.draw(None, "pareto", caption, lambda plots: plots.pareto(points, basis)),
     ]

@@ -26,6 +26,7 @@ _MOST_TICKS = 10
 _MOST_MARKERS = 30
 _DETECTION_BINS = 100
 _DETECTION_HEIGHT = 0.16
+_FULL_BAR_AT_LEAST = 5  # Or one stray replacement would look like a drift.
 
 
 def measure_name(measure: str, basis: Basis) -> str:
@@ -129,18 +130,30 @@ def pareto(front: pd.DataFrame, basis: Basis) -> Figure:
         fill = [colour if on else "white" for on in points["on_front"]]
         panel.scatter(points["cost"], points["score"], 26, fill, marker=marker, ec=colour, zorder=3)
         entries.append((Line2D([], [], color=colour, marker=marker, linestyle=""), learner))
-    for (_, value), point in (front if len(front) <= _MOST_MARKERS else best[:10]).iterrows():
-        if pd.notna(value):
-            label, place = shortened(lambda_text(value), 12), (point["cost"], point["score"])
-            panel.annotate(label, place, (0, 5), textcoords="offset points", ha="center", size=7)
     if front["cost"].max() > 30 * front["cost"].min() > 0:
         panel.set_xscale("log")
         panel.xaxis.set_major_locator(LogLocator(subs=(1, 3), numticks=12))
         panel.xaxis.set_major_formatter(canvas.tick_text)
         panel.minorticks_off()
     panel.margins(0.05, 0.12)
+    _label_points(panel, pd.concat([best, front[~front["on_front"]]])[:_MOST_MARKERS])
     legend(figure, entries)
     return figure
+
+
+def _label_points(panel: Axes, points: pd.DataFrame) -> None:
+    """Each with its λ, unless that would cover an earlier label."""
+    panel.autoscale_view()
+    places, taken = points[["cost", "score"]].to_numpy(), np.empty((0, 2))
+    spots = panel.transData.transform(places) * 72 / panel.figure.dpi
+    for (_, value), place, spot in zip(points.index, places, spots, strict=True):
+        if pd.notna(value):
+            label = shortened(lambda_text(value), 12)
+            if not (np.abs(taken - spot) < (3 + 4.5 * len(label), 8)).all(axis=1).any():
+                panel.annotate(
+                    label, place, (0, 5), textcoords="offset points", ha="center", size=7
+                )
+                taken = np.vstack([taken, spot])
 
 
 def accuracy_curves(streams: Sequence[Curves], contenders: Sequence[str]) -> Figure:
@@ -179,7 +192,7 @@ def _detections(panel: Axes, positions: np.ndarray, length: int) -> None:
     low, high = panel.get_ylim()
     floor = low - (high - low) * _DETECTION_HEIGHT / (1 - _DETECTION_HEIGHT)
     counts, edges = np.histogram(positions, _DETECTION_BINS, (0, length))
-    tops = floor + (low - floor) * np.append(counts, 0) / max(1, counts.max())
+    tops = floor + (low - floor) * np.append(counts, 0) / max(_FULL_BAR_AT_LEAST, counts.max())
     panel.fill_between(edges, floor, tops, step="post", color=GREY, linewidth=0)
     panel.set_ylim(floor, high)
 

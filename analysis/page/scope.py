@@ -11,8 +11,10 @@ import pandas as pd
 
 from rhosweep.analysis.basis import Value
 from rhosweep.analysis.findings import Report
+from rhosweep.analysis.means import SeedMeans, seed_means
 from rhosweep.analysis.page.content import Item
 from rhosweep.analysis.parts import PartReader
+from rhosweep.analysis.wording import listed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -46,6 +48,25 @@ class Scope:
         """The runs of complete seeds. `run` is the position of each in `report.runs`."""
         used, finished = self.report.means.used, self.report.expected["cpu_seconds"].notna()
         return used.assign(run=(finished.cumsum() - 1).to_numpy()[used.index])
+
+    @cached_property
+    def compared(self) -> SeedMeans:
+        """The means on which learners are set against each other."""
+        if len(self.all_learners) < 2:
+            return self.report.means
+        return seed_means(self.report.expected, self.basis, shared_seeds=True)
+
+    def unlike_seeds(self) -> list[Item]:
+        """What to say above `compared`."""
+        used = self.compared.used
+        seeds = used.groupby(["stream", "learner"])["seed"].agg(frozenset)
+        if (seeds.groupby(level="stream").nunique() > 1).any():
+            return ["The learners ran on different seeds, which adds noise to their differences."]
+        if len(used) < len(self.report.means.used):
+            return [
+                f"Only seeds that all learners have count here: {listed(used['seed'].unique())}."
+            ]
+        return []
 
     def limits(self) -> list[str]:
         """What the page leaves out."""

@@ -86,7 +86,9 @@ def _against_lambda(scope: Scope, verdict: Verdict) -> list[Item]:
 
     if streams > 1:
         scale = "on each stream. Each panel has its own scale."
-        items += per_stream("score", "accuracy", f"{capitalised(basis.metric_name)} {scale}")
+        paired = " Seeds move all values alike, so these can differ where their intervals overlap."
+        caption = f"{capitalised(basis.metric_name)} {scale}{paired * bool(verdict.uncertainty)}"
+        items += per_stream("score", "accuracy", caption)
         items += per_stream("cost", "time", f"{capitalised(basis.cost_name)} {scale}")
         items += per_stream("rho", "rho", "ρ on each stream.")
     return items
@@ -149,22 +151,22 @@ def _learners(scope: Scope) -> list[Item]:
     chosen = alone | np.array([best.get(name) == value for name, value in places])
     chosen &= report.means.score.notna().any(axis="columns").to_numpy()
     names = [contender(learner, value, basis) for learner, value in places[chosen]]
-    items: list[Item] = []
+    items, compared = scope.unlike_seeds(), scope.compared
     if best:
         items.append(
             f"A learner with a grid stands here at the {basis.symbol} with its highest ρ, which "
             "need not be its most accurate. The Pareto front shows them all."
         )
     for caption, means in (
-        (f"{capitalised(basis.metric_name)} in percent", report.means.score),
-        (capitalised(basis.cost_name), report.means.cost),
+        (f"{capitalised(basis.metric_name)} in percent", compared.score),
+        (capitalised(basis.cost_name), compared.cost),
     ):
         shown = means[chosen].set_axis(names).dropna(axis="columns", how="all")
-        caption, cheap = f"{caption}, as the mean over seeds.", means is report.means.cost
+        caption, cheap = f"{caption}, as the mean over seeds.", means is compared.cost
         items.append(tables.means_table(caption, "Learner", shown, shared_average(shown), cheap))
-    each = {}
+    each, used = {}, scope.used.loc[compared.used.index]
     for name, (learner, value) in zip(names[:MOST_CONTENDERS], places[chosen], strict=False):
-        rows = scope.used[scope.used["learner"] == learner]
+        rows = used[used["learner"] == learner]
         each[name] = rows if pd.isna(value) else rows[rows["value"] == value]
     if len(each) > 1:
         items += contests.tests(scope, None, pd.concat(each.values()))
@@ -174,7 +176,7 @@ def _learners(scope: Scope) -> list[Item]:
 
 def _audit(scope: Scope) -> list[Item]:
     report = scope.report
-    blocks = counted(len(report.runs.drop_duplicates(BLOCK)), "block")
+    blocks = counted(len(scope.basis.select(report.runs).drop_duplicates(BLOCK)), "block")
     meaning = "A block is the runs that ρ compares: one learner's, on one stream with one seed."
     if report.audit.empty:
         passed = (

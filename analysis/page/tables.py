@@ -195,7 +195,7 @@ def provenance(runs: pd.DataFrame, sweeps: Sequence[object]) -> Table:
         ["Seeds", listed(distinct("seed"))],
         ["Hosts", listed(distinct("host"))],
         ["CPU models", listed(distinct("cpu_model"), "; ")],
-        ["Learners' code", listed(distinct("engine"))],
+        ["Learners' code", listed(distinct("engine"), "; ")],
         ["Versions", listed(versions, "; ")],
     ]
     for run in runs.drop_duplicates("learner")[:MOST_ROWS].itertuples():

@@ -8,6 +8,7 @@ import pytest
 from rhosweep.analysis.combine import load_sweeps
 from rhosweep.analysis.page import scope
 from rhosweep.analysis.significance import friedman
+from rhosweep.analysis.tradeoffs import pareto_front
 from rhosweep.errors import InputError
 from tests.analysis.stored import make_plan, measured, report, store
 
@@ -156,3 +157,16 @@ def test_learners_on_unlike_hardware_are_pointed_out(tmp_path, other):
 
     found = report(store(tmp_path, make_plan({"a": [None], "b": [None]}), measure))
     assert ("different CPU models (fast; slow)" in Page(found.out).text) == (other == "slow")
+
+
+def test_learners_are_compared_on_the_seeds_that_they_share(tmp_path):
+    """Later seeds are easier, and the two learners are one and the same."""
+    many, one = tmp_path / "many", tmp_path / "one"
+    store(many, make_plan({"tree": [None]}, seeds=5))
+    store(one, make_plan({"tree": [None]}, seeds=1))
+    page = Page(report(many, one, out=tmp_path / "both").out)
+    assert "count here: 1." in page.text and "51.00" in page.texts and "53.00" not in page.texts
+    runs = load_sweeps([many, one])
+    assert pareto_front(runs)["score"].tolist() == [51, 51]
+    apart = runs.query("sweep == 'one' or seed > 1")
+    assert pareto_front(apart)["score"].tolist() == [53.5, 51]
