@@ -11,6 +11,8 @@ from rhosweep.analysis.context.settings import Method
 _BATCHES = 200
 _LARGEST_BATCH = 4_096
 _NORMAL_95 = 1.96
+_USUAL_DISTANCE = 3.0
+"""Of a domain of Amazon or IMDb reviews from the line, in points."""
 
 
 class Estimate(NamedTuple):
@@ -63,8 +65,11 @@ class Calibration:
         return np.concatenate(list(map(random.choice, self._sources, counts)))
 
     def _between_collections(self, line: Line) -> float:
-        """The variance of a collection's own distance from the line. Sampling sets its floor."""
+        """The variance of a collection's own distance from the line. Sampling sets its floor.
+
+        A line through two collections fits both, so the usual distance counts as one more.
+        """
         accuracy = np.clip([whole.accuracy for whole in self.wholes], 1, 99)
         sampling = np.mean(accuracy * (100 - accuracy) / [len(rows) for rows in self._sources])
-        freedom = max(1, len(self.wholes) - line.parameters)
-        return float(max(sampling, np.sum(line.errors(self.wholes) ** 2) / freedom))
+        squares = np.sum(line.errors(self.wholes) ** 2) + _USUAL_DISTANCE**2
+        return float(max(sampling, squares / (max(0, len(self.wholes) - line.parameters) + 1)))

@@ -48,14 +48,14 @@ def read_columns(
     """A file's texts and labels. `like` is the training file, whose names are tried first."""
     order_by = settings.order_by if ordered else None
     table = _read_table(path, settings, order_by)
+    if not any(len(batch.lines) for batch in table.select([]).batches()):
+        raise fault(path, "the file has no rows")
     text = _text_column(table, settings.text, like.text_name if like else "")
     label = _label_column(table, text, settings.target, like)
     if order_by is not None:
         table = ordered_by(table, table.find(order_by))
     chosen = {"text": text, "label": label} if label else {"text": text}
-    if not (batches := [batch for batch in named_batches(table, chosen) if len(batch)]):
-        raise fault(path, "the file has no rows")
-    rows = pa.Table.from_batches(batches)
+    rows = pa.Table.from_batches(named_batches(table, chosen))
     labels = rows["label"] if label else None
     return Columns(rows["text"], labels, text.name, label.name if label else "")
 

@@ -18,6 +18,8 @@ LEAST_LABELLED = 50
 _MOST_SCORED = 5_000
 """Of each collection. More would hardly move the line."""
 _FOLDS = 5
+_PROBE = 500
+_NO_SPREAD = 1e-9
 
 
 class Estimator:
@@ -31,7 +33,7 @@ class Estimator:
         train = training_documents(train)
         others = [self._unseen(corpus, train) for corpus in labelled]
         self.classifier = model.trained_on(train, keep_fitted=True)
-        held_out, own_guesses = _cross_validated(train, model)
+        held_out, own_guesses = _cross_validated(train, self.classifier, others[0])
         self.classes = classes_of(train)
         if foreign := set(self.classifier.guess(held_out).labels) - self.classes:
             raise InputError(_class_fault(f"the classifier {model.name}", foreign, train))
@@ -95,8 +97,14 @@ def _class_fault(owner: str, foreign: set[str], train: Corpus) -> str:
     )
 
 
-def _cross_validated(train: Corpus, model: Classifier) -> tuple[Corpus, Guesses]:
-    """Training documents, each guessed by a copy of the model that saw neither it nor its twins."""
+def _cross_validated(train: Corpus, model: Classifier, unseen: Corpus) -> tuple[Corpus, Guesses]:
+    """Training documents, each guessed by a copy of the model that saw neither it nor its twins.
+
+    A copy learns from less and so is less confident. Its confidence is put on the model's scale,
+    by comparing the two on documents that both find `unseen`.
+    """
+    probe = unseen.window(0, _PROBE)
+    scale = model.guess(probe).confidence
     folds = np.unique(train.fingerprints, return_inverse=True)[1] % _FOLDS
     held_out: list[Rows] = []
     guesses = []
@@ -104,6 +112,9 @@ def _cross_validated(train: Corpus, model: Classifier) -> tuple[Corpus, Guesses]
         if (room := _MOST_SCORED - sum(map(len, held_out))) > 0:
             held_out.append(np.flatnonzero(folds == fold)[:room])
             trained = model.trained_on(train.take(np.flatnonzero(folds != fold)))
-            guesses.append(trained.guess(train.take(held_out[-1])))
+            labels, confidence = trained.guess(train.take(held_out[-1]))
+            own = trained.guess(probe).confidence
+            stretch = scale.std() / own.std() if own.std() > _NO_SPREAD else 1
+            guesses.append(Guesses(labels, scale.mean() + stretch * (confidence - own.mean())))
     together = Guesses(*map(np.concatenate, zip(*guesses, strict=True)))
     return train.take(np.concatenate(held_out)), together

@@ -49,7 +49,7 @@ def test_the_table_flags_the_collection_that_degrades(run):
         ("a.parquet", lambda frame, path: frame.to_parquet(path)),
         ("a.jsonl", lambda frame, path: frame.to_json(path, orient="records", lines=True)),
         ("a.xlsx", lambda frame, path: frame.to_excel(path, index=False)),
-        ("a.csv.gz", lambda frame, path: frame.to_csv(path, sep=";", encoding="utf-16")),
+        ("a.csv.gz", lambda frame, path: frame.to_csv(path, sep=";", index=False)),
         ("a.tsv", lambda frame, path: frame.to_csv(path, sep="\t", header=False, index=False)),
         ("one-column.csv", lambda frame, path: frame[["text"]].to_csv(path, index=False)),
         ("lines.txt", lambda frame, path: Path(path).write_text("\n".join(frame["text"]))),

@@ -114,12 +114,14 @@ def test_document_order_does_not_matter():
         collections = (reviews(150, foreign, 1 + k) for k, foreign in enumerate((0, 0.4, 1)))
         train, new, other = (tuple(np.array(part)[order] for part in c) for c in collections)
         options = {"levels": 3, "influential": True, "classifier": "linear-svm"}
-        found = context(train, new, calibrate=[other], **options)[0].to_json()
-        return found.pop("interval"), found
+        return context(train, new, calibrate=[other], **options)[0]
 
-    (interval, found), (other_interval, other) = findings(1), findings(2)
-    assert found.pop("influential") == other.pop("influential") != []
-    assert (interval, found) == (pytest.approx(other_interval), pytest.approx(other))
+    found = findings(1)
+    assert found.influential and found.new_words
+    other = findings(2)
+    assert (other.similarity, other.new_words) == (found.similarity, found.new_words)
+    assert other.influential == found.influential
+    assert other.interval == pytest.approx(found.interval)
 
 
 def test_influential_nodes_by_both_scores():
