@@ -18,6 +18,7 @@ _SINGLE = ("hoeffding-tree", "naive-bayes", "knn")
 _AXES = {
     "Warning level, drift level": ("detector.warning_level", "detector.drift_level"),
     "Training": ("training",),
+    "Beta, gamma": ("beta", "gamma"),
     "Pruning": ("pruning",),
 }
 
@@ -79,7 +80,7 @@ def anova_tables(runs: pd.DataFrame) -> Iterator[Table]:
 
 
 def setting_tables(runs: pd.DataFrame) -> Iterator[Table]:
-    """The table of significance levels, and its like for the schedule and the pruning rule."""
+    """The table of significance levels, and its like for the other settings."""
     for corner, keys in _AXES.items():
         for found in variations(runs[runs["kind"] == "dae"], keys):
             first = found.runs["contender"].loc[found.runs.index.min()]

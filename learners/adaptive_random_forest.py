@@ -18,7 +18,7 @@ from rhosweep.data_gen.files.target import MOST_CLASSES
 from rhosweep.errors import InputError
 from rhosweep.learners.forest.model import Forest, column_for
 from rhosweep.learners.forest.settings import ForestSettings
-from rhosweep.learners.named_features import NamedFeatures, is_missing
+from rhosweep.learners.named_features import NamedFeatures, as_frame, as_series, is_missing
 from rhosweep.settings import Settings
 
 _MOST_WEIGHT = 1_000_000
@@ -133,7 +133,7 @@ class AdaptiveRandomForest(base.Classifier):
 
     def learn_many(self, X: Any, y: Iterable[Any], w: Any = 1.0) -> None:
         """`learn_one` on each row of a DataFrame in turn, only faster."""
-        frame, labels = _as_frame(X), _as_series(y)
+        frame, labels = as_frame(X), as_series(y)
         weights = np.asarray(w, np.float64)
         if len(labels) != len(frame) or weights.shape not in ((), (len(frame),)):
             raise InputError(f"X has {len(frame):,} rows, so y and w need as many values")
@@ -161,7 +161,7 @@ class AdaptiveRandomForest(base.Classifier):
 
     def predict_proba_many(self, X: Any) -> pd.DataFrame:
         """`predict_proba_one` for each row of a DataFrame, with a column per label."""
-        frame = _as_frame(X)
+        frame = as_frame(X)
         self._features.check_frame(frame, learning=False)
         votes = self._votes_on_many(self._features.rows(frame, learning=False))
         votes = votes[:, : len(self._labels)]
@@ -232,17 +232,3 @@ class AdaptiveRandomForest(base.Classifier):
         # river would walk Python's objects, and the trees are not among them.
         names = pickle.dumps((self._features, self._labels))
         return self._forest.members.counters()["model_bytes"] + len(names)
-
-
-def _as_frame(table: Any) -> pd.DataFrame:
-    if hasattr(table, "toarray"):  # One of scipy's sparse matrices.
-        table = table.toarray()
-    return pd.DataFrame(table.to_pandas() if hasattr(table, "to_pandas") else table)
-
-
-def _as_series(labels: Any) -> pd.Series:
-    if len(getattr(labels, "shape", ())) < 2:
-        return pd.Series(labels.to_pandas() if hasattr(labels, "to_pandas") else labels)
-    if labels.shape[1:] != (1,):
-        raise InputError(f"y needs one label a row, and has the shape {labels.shape}")
-    return _as_frame(labels).iloc[:, 0]

@@ -24,6 +24,20 @@ def is_missing(value: Any) -> bool:
     return value is None or value is pd.NA or value != value
 
 
+def as_frame(table: Any) -> pd.DataFrame:
+    if hasattr(table, "toarray"):  # One of scipy's sparse matrices.
+        table = table.toarray()
+    return pd.DataFrame(table.to_pandas() if hasattr(table, "to_pandas") else table)
+
+
+def as_series(labels: Any) -> pd.Series:
+    if len(getattr(labels, "shape", ())) < 2:
+        return pd.Series(labels.to_pandas() if hasattr(labels, "to_pandas") else labels)
+    if labels.shape[1:] != (1,):
+        raise InputError(f"y needs one label a row, and has the shape {labels.shape}")
+    return as_frame(labels).iloc[:, 0]
+
+
 class NamedFeatures:
     """A feature gets the next column when it is first learnt with a value.
 
@@ -36,6 +50,10 @@ class NamedFeatures:
         self.levels: dict[int, dict[Any, int]] = {}
         """The codes of each nominal column."""
         self._prepare()
+
+    def nominate(self, names: Iterable[Hashable]) -> None:
+        """Treat these as listed in `nominal`, unless they already have a column."""
+        self._listed += (name for name in names if name not in self.columns)
 
     def write_known(self, x: Mapping[Any, Any], row: memoryview) -> bool:
         """The quick way, for an `x` with exactly the known features and nothing new or None."""

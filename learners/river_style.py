@@ -20,7 +20,7 @@ from rhosweep.data_gen.schema import Feature, Schema
 from rhosweep.data_gen.stream import Chunk, chunk_rows
 from rhosweep.errors import InputError
 from rhosweep.learners.learner import EVENT, Features, Predictor, Shares
-from rhosweep.learners.named_features import NamedFeatures, is_missing
+from rhosweep.learners.named_features import NamedFeatures, as_frame, as_series, is_missing
 from rhosweep.learners.nested import as_predictor
 from rhosweep.learners.registry import parse_learner
 from rhosweep.settings import Settings
@@ -66,7 +66,8 @@ class RiverStyle(base.Classifier):
         self.word_columns, self.settings = word_columns, settings
         options = _Options.parse({name: getattr(self, name) for name in _Options.model_fields})
         # As a table, since the settings of a model that is named by its class do not pickle.
-        self._table = parse_learner({**settings, "kind": self.kind}).model_dump(by_alias=True)
+        plain = {k: v.item() if isinstance(v, np.generic) else v for k, v in settings.items()}
+        self._table = parse_learner({**plain, "kind": self.kind}).model_dump(by_alias=True)
         self._seed = secrets.randbits(63) if options.seed is None else options.seed
         self._features = NamedFeatures(options.nominal_attributes or (), math.nan)
         self._classes: dict[Any, int] = {}
@@ -82,9 +83,11 @@ class RiverStyle(base.Classifier):
 
     def learn_many(self, X: Any, y: Iterable[Any]) -> None:
         """`learn_one` on each row of a DataFrame in turn, only faster."""
-        rows, labels = pd.DataFrame(X).to_dict("records"), pd.Series(y).tolist()
+        frame, labels = as_frame(X), as_series(y).tolist()
+        rows = _records(frame)
         if len(rows) != len(labels):
             raise InputError(f"X has {len(rows):,} rows, so y needs as many values")
+        self._features.nominate(frame.columns[frame.dtypes == "category"])
         try:
             for x, label in zip(rows, labels, strict=True):
                 self._take(x, label)
@@ -96,8 +99,8 @@ class RiverStyle(base.Classifier):
 
     def predict_proba_many(self, X: Any) -> pd.DataFrame:
         """`predict_proba_one` for each row of a DataFrame, with a column per label."""
-        frame, labels = pd.DataFrame(X), pd.Index(list(self._classes), tupleize_cols=False)
-        return pd.DataFrame(self._shares(frame.to_dict("records")), frame.index, labels)
+        frame, labels = as_frame(X), pd.Index(list(self._classes), tupleize_cols=False)
+        return pd.DataFrame(self._shares(_records(frame)), frame.index, labels)
 
     def predict_many(self, X: Any) -> pd.Series:
         """`predict_one` for each row of a DataFrame."""
@@ -129,12 +132,16 @@ class RiverStyle(base.Classifier):
         return self._learner.predict_proba(np.array(rows))
 
     def _row(self, x: Mapping[Any, Any], learning: bool) -> NDArray[np.float64]:
+        if not hasattr(x, "items"):
+            raise InputError(f"an instance is a dict of features, not a {type(x).__name__}")
         if self.word_columns:
             return _hashed(x, self.word_columns)
         row = np.empty(len(self._features.columns))
         return row if self._features.write_known(x, row.data) else self._features.row(x, learning)
 
     def _take(self, x: Mapping[Any, Any], y: Any) -> None:
+        if not isinstance(y, Hashable):
+            raise InputError(f"a label is one number, text or tuple, not {y!r}")
         if is_missing(y):
             raise InputError("a label is missing: leave out the instances that have none")
         if y not in self._classes and len(self._classes) == MOST_CLASSES:
@@ -192,6 +199,12 @@ class RiverStyle(base.Classifier):
     def _raw_memory_usage(self) -> int:
         # river would walk Python's objects, and compiled trees are not among them.
         return len(pickle.dumps(self))
+
+
+def _records(frame: pd.DataFrame) -> list[Mapping[Any, Any]]:
+    if frame.columns.has_duplicates:
+        raise InputError(f"two columns are called {frame.columns[frame.columns.duplicated()][0]!r}")
+    return list(frame.to_dict("records")) if len(frame.columns) else [{}] * len(frame)
 
 
 def _numbered(count: int) -> tuple[str, ...]:

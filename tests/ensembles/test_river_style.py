@@ -48,7 +48,9 @@ def test_it_passes_rivers_checks():
 def test_frames_give_the_model_that_single_instances_give(monkeypatch):
     monkeypatch.setattr(river_style, "_MOST_REPLAYED", 100)
     features, labels = drifting([None, 20, None], rows=900)
-    frame = pd.DataFrame(features, columns=["a", "b", "c"]).assign(b=lambda f: "v" + f["b"].astype(str))
+    frame = pd.DataFrame(features, columns=["a", "b", "c"]).assign(
+        b=lambda f: "v" + f["b"].astype(str)
+    )
     frame.loc[:600, "c"], labels[850:860] = np.nan, 7
     one, many = (rhosweep.DAE(seed=1, detector={"kind": "lfr", "drift_level": 0.01}) for _ in "ab")
     many.learn_many(frame, labels)
@@ -71,6 +73,12 @@ def test_a_late_feature_level_and_label_are_learnt_without_losing_the_rest():
     asked = [{"sky": "clear"}, {"sky": "grey"}, {"sky": "storm 19"}]
     assert [*map(model.predict_one, asked)] == ["walk", "bus", "home"]
     assert sum(model.predict_proba_one({"sky": "unheard of"}).values()) == pytest.approx(1)
+
+
+def test_a_column_of_categories_is_nominal_even_if_they_are_numbers():
+    model = rhosweep.KNN(neighbours=np.int64(1))
+    model.learn_many(pd.DataFrame({"route": [1, 100]}, dtype="category"), ["bus", "tram"])
+    assert model.predict_one({"route": 2}) == "tram"  # Both are as far, so the newer counts.
 
 
 def test_words_are_hashed_and_without_that_are_refused_with_advice():

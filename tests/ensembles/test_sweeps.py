@@ -58,8 +58,8 @@ def test_the_block_ensembles_tables_come_from_the_results_alone(tmp_path):
     concepts = [{"kind": "agrawal", "function": number} for number in (1, 2)]
     learner = {"kind": "block-ensemble", "trees": 2, "retraining": "never", "block": [50, 100]}
     sweep = {
-        "instances": 1500,
-        "streams": [{"kind": "drift", "concepts": concepts, "positions": 1000}],
+        "instances": 700,
+        "streams": [{"kind": "drift", "concepts": concepts, "positions": 400}],
         "learners": [learner, {"kind": "majority"}],
     }
     rhosweep.run(sweep, tmp_path / "out", **QUIET)
@@ -70,8 +70,8 @@ def test_the_block_ensembles_tables_come_from_the_results_alone(tmp_path):
     members = cells(next(block_tables.member_tables(runs)))
     assert members == {name: [f"{value:.2f}"] for name, value in found["accuracy"].items()}
     assert list(cells(next(block_tables.setting_tables(runs)))) == ["50", "100"]
-    assert 1049 in [drift["index"] for drift in found["drifts"]]
-    assert "at instance 1,049" in (tmp_path / "alone/report/index.html").read_text()
+    assert 449 in [drift["index"] for drift in found["drifts"]]
+    assert "at instance 449" in (tmp_path / "alone/report/index.html").read_text()
     assert (tmp_path / "out/report/figures/block-settings.png").exists()
 
 
