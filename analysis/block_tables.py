@@ -96,3 +96,9 @@ def _attributes(which: str, drift: dict[str, Any]) -> Table:
         "the blocks around the drift."
     )
     return plain_table(caption, ["Attribute", "Divergence", "Gain (rank)", *_BLOCKS], rows)
+
+
+def summary_tables(report: Report) -> list[Table]:
+    """What the terminal shows."""
+    runs = block_runs(report)
+    return [] if runs is None else list(islice(member_tables(runs), 1))

@@ -1,6 +1,7 @@
 """The tables of Kumar et al. (2021), for any sweep that has DAE."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import pandas as pd
 from scipy import stats
@@ -85,3 +86,9 @@ def setting_tables(runs: pd.DataFrame) -> Iterator[Table]:
         for found in variations(runs[runs["kind"] == "dae"], keys):
             first = found.runs["contender"].loc[found.runs.index.min()]
             yield found.table(f"{first} with other settings.", corner)
+
+
+def summary_tables(report: Report) -> list[Table]:
+    """What the terminal shows."""
+    runs = dae_runs(report)
+    return [] if runs is None else [*anova_tables(runs), *islice(setting_tables(runs), 1)]
