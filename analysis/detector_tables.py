@@ -45,12 +45,13 @@ class DetectorTables:
         best = [name for _, name in means.groupby(level="family", sort=False).idxmax()]
         return runs[runs["contender"].isin(best[:MOST_CONTENDERS])]
 
-    def scores(self) -> Iterator[Table]:
+    def scores(self, best_only: bool = False) -> Iterator[Table]:
         """One for each stream with known drifts."""
         known = self.watched[self.watched["drifts"] != "[]"]
         headings = ["Learner", "Delay", "Missed", "False alarms", "Precision (%)", "Recall (%)"]
         for stream, runs in known.groupby("stream", sort=False):
-            scores = detection_scores(self.parts.attach(runs, ["events"]))
+            shown = self.at_their_best(runs) if best_only else runs
+            scores = detection_scores(self.parts.attach(shown, ["events"]))
             rows = [
                 [
                     _contender(row["learner"], row["lambda"]),
@@ -62,6 +63,7 @@ class DetectorTables:
             ]
             drifts = counted(len(json.loads(runs["drifts"].iloc[0])), "known drift")
             caption = f"Alarms against the {drifts} of {stream}. Counts are means over seeds."
+            caption += " Of each grid, the most accurate setting." * (len(shown) < len(runs))
             yield capped(plain_table(caption, headings, rows))
 
     def alarm_rates(self) -> Table:
@@ -106,6 +108,13 @@ class DetectorTables:
                     f"and p, are of the first seed. A wins or loses a seed where p<{LEVEL}."
                 )
                 yield plain_table(caption, headings, rows, 2)
+
+
+def summary_tables(report: Report) -> list[Table]:
+    """What the terminal shows."""
+    if with_detectors(report.runs).empty:
+        return []
+    return list(DetectorTables(report).scores(best_only=True))
 
 
 def _described(runs: pd.DataFrame) -> pd.DataFrame:

@@ -23,6 +23,7 @@ from rhosweep.analysis.wording import capitalised, lambda_text, of_learner, prin
 
 if TYPE_CHECKING:
     from rhosweep.analysis.findings import Report
+    from rhosweep.analysis.page import content
 
 _Column = list[Text]
 """A heading, then the cells under it."""
@@ -32,22 +33,24 @@ _GAP = 2
 
 def show_report(report: Report) -> None:
     """Print ρ and the verdicts, the scores of learners without a ρ, and then the notes."""
+    from rhosweep.analysis import block_tables, dae_tables
     from rhosweep.analysis.case_studies import studies
+    from rhosweep.analysis.detector_tables import summary_tables
 
     with_rho = report.rho.learners if report.rho else []
     found = list(studies(report))
     if report.rho:
         _show_rho_tables(report.rho, report.verdicts)
     others = report.means.score.drop(columns=[study.stream for study in found])
-    for learner, accuracy in others.groupby(level="learner", sort=False):
-        if learner not in with_rho and accuracy.notna().any(axis=None):
-            shown = accuracy.xs(learner).dropna(axis="columns", how="all")
-            _show_accuracy(learner, shown, report.means.basis)
+    others = others.drop(index=with_rho, level="learner").dropna(how="all")
+    if len(others):
+        _show_accuracy(others.dropna(axis="columns", how="all"), report.means.basis)
+    papers = [*dae_tables.summary_tables(report), *block_tables.summary_tables(report)]
+    for table in [*summary_tables(report), *papers]:
+        _show_table(table)
+        print()
     for study in found:
-        rows = [[f"*{c.text}" if c.best else c.text for c in row] for row in study.table.rows]
-        cells = zip(study.table.headings, *rows, strict=True)
-        labels, *columns = ([Text(printable(text)) for text in column] for column in cells)
-        _show_columns(study.table.caption, labels, columns)
+        _show_table(study.table)
         print("", *map(printable, study.remarks), "", sep="\n")
     show_notes([*report.notes, f"The report is {report.out / 'index.html'}"])
 
@@ -123,15 +126,27 @@ def _winners(best: list[Value]) -> str:
     return f"a tie between {', '.join(others)} and {last}" if others else last
 
 
-def _show_accuracy(learner: str, accuracy: pd.DataFrame, basis: Basis) -> None:
-    lambdas = ["–" if pd.isna(value) else lambda_text(value) for value in accuracy.index]
+def _show_accuracy(accuracy: pd.DataFrame, basis: Basis) -> None:
+    """`accuracy` has a row per `(learner, lambda)`."""
+    from rhosweep.analysis.significance import contender
+
+    learners = accuracy.index.unique("learner")
+    names = [contender(learner, value, basis) for learner, value in accuracy.index]
     columns = [
-        [Text(printable(stream)), *(Text(f"{value:.2f}") for value in values)]
+        [Text(printable(stream)), *(Text("–" if pd.isna(v) else f"{v:.2f}") for v in values)]
         for stream, values in accuracy.items()
     ]
-    labels = [Text(printable(label)) for label in (basis.symbol, *lambdas)]
-    _show_columns(f"{capitalised(basis.metric_name)} (%){of_learner(learner)}", labels, columns)
+    labels = [Text(printable(label)) for label in ("Learner", *names)]
+    of = of_learner(learners[0]) if len(learners) == 1 else ""
+    _show_columns(f"{capitalised(basis.metric_name)} (%){of}", labels, columns)
     print()
+
+
+def _show_table(table: content.Table) -> None:
+    rows = [[f"*{c.text}" if c.best else c.text for c in row] for row in table.rows]
+    cells = zip(table.headings, *rows, strict=True)
+    labels, *columns = ([Text(printable(text)) for text in column] for column in cells)
+    _show_columns(table.caption, labels, columns)
 
 
 def _show_columns(title: str, labels: _Column, columns: list[_Column]) -> None:
