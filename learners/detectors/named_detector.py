@@ -20,6 +20,8 @@ RIVERS = {
     "hddm-w": "river:drift.binary.HDDMW",
     "kswin": "river:drift.KSWIN",
 }
+# river's detectors look at most of their arguments only once they have warmed up.
+_TRIAL_UPDATES = 100
 
 
 class NamedDetectorSettings(DetectorSettings):
@@ -30,13 +32,19 @@ class NamedDetectorSettings(DetectorSettings):
     @model_validator(mode="after")
     def _check_arguments(self) -> Self:
         check_arguments(self._table(), offered=("seed",))
+        for key, value in self.model_dump().items() if self.kind == "adwin" else ():
+            # Its Rust code would crash on a zero, or never alarm.
+            if isinstance(value, int | float) and value <= 0 and key != "grace_period":
+                raise ValueError(f"{key}: should be greater than 0, not {value!r}")
         try:
             detector = self._construct(0)
-            if not (hasattr(detector, "update") and hasattr(detector, "drift_detected")):
-                raise ValueError(f"{self.kind} is no detector: it needs update and drift_detected")
-            detector.update(False)
-        except (TypeError, ArithmeticError) as error:
+            if is_detector := hasattr(detector, "update") and hasattr(detector, "drift_detected"):
+                for step in range(_TRIAL_UPDATES):
+                    detector.update(step % 2 == 0)
+        except (TypeError, ValueError, ArithmeticError) as error:
             raise ValueError(f"{self.kind} refuses these arguments: {error}") from None
+        if not is_detector:
+            raise ValueError(f"{self.kind} is no detector: it needs update and drift_detected")
         return self
 
     def _table(self) -> dict[str, Any]:

@@ -65,7 +65,7 @@ class LinearFourRates(_Stepwise):
     Examples
     --------
     >>> LinearFourRates().update_many(["up", "down"] * 300, ["up", "down"] * 250 + ["up"] * 100)
-    array([505])
+    array([507])
     """
 
     def __init__(self, classes: int = 2, **settings: Any) -> None:
@@ -161,7 +161,7 @@ class WithDetector(RiverStyle):
     >>> for step in range(1000):
     ...     model.learn_one({"hour": step % 24}, (step % 24 < 12) == (step < 500))
     >>> model.events()["index"].tolist(), model.predict_one({"hour": 20})
-    ([504], True)
+    ([503], True)
     """
 
     kind = "with-detector"

@@ -150,6 +150,8 @@ def test_editing_ones_own_detector_gives_new_runs(tmp_path, monkeypatch):
         ({"kind": "window-forest", "window": 10, "share": 0.01}, "into 0 and 10"),
         ({"kind": "adwin", "detla": 0.1}, "Did you mean 'delta'"),
         ({"kind": "adwin", "delta": "small"}, "refuses these arguments"),
+        ({"kind": "adwin", "clock": 0}, "clock: should be greater than 0"),
+        ({"kind": "kswin", "window_size": 40}, "refuses these arguments"),
         ({"kind": "page-hinkley", "mode": "sideways"}, "Invalid 'mode'"),
     ],
 )
