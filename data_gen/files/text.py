@@ -19,13 +19,13 @@ LONGEST_LINE = 64_000_000
 _BLOCK_CHARACTERS = 2**19
 _SAMPLE_BYTES = 2**20
 _GZIP_MAGIC = b"\x1f\x8b"
-# Given a free choice, chardet takes a few accents among many numbers for Thai or Korean.
-_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_LATIN = (*_UNICODE, "cp1252")
-_ENCODINGS = (*_LATIN, "cp1251", "cp1256")
-# And it takes "Café" for "Cafй", though Cyrillic and Arabic words start outside ASCII.
-_NON_LATIN_WORD = re.compile(rb"(?<![A-Za-z\x80-\xff])[\x80-\xff]")
-_WORD = re.compile(rb"[A-Za-z\x80-\xff]+")
+# Unicode, and what Windows saves. Given a free choice, chardet takes £ for a letter.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *(f"cp{page}" for page in (*range(1250, 1257), 932, 949)),
+    "gb18030",
+)
+_WORD = re.compile(rb"[^\s,;|\"']+")
 
 
 class Lines(NamedTuple):
@@ -58,9 +58,8 @@ def detect_encoding(path: Path) -> str:
         sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
     if b"\0" not in sample:
         # The ASCII around them would drown a few such words, and "да" become "äà".
-        sample = b" ".join(word for word in _WORD.findall(sample) if not word.isascii())
-    encodings = _ENCODINGS if _NON_LATIN_WORD.search(sample) else _LATIN
-    found = chardet.detect(sample, include_encodings=encodings, max_bytes=_SAMPLE_BYTES)
+        sample = b" ".join(dict.fromkeys(w for w in _WORD.findall(sample) if not w.isascii()))
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=_SAMPLE_BYTES)
     if found["encoding"] is None:
         raise fault(path, "this is not a text file, plain or gzipped")
     return found["encoding"]
@@ -84,7 +83,8 @@ def read_lines(path: Path, encoding: str) -> Iterator[Lines]:
             text += rest_of_line
             if (nul := text.find("\0")) >= 0:
                 raise fault(path, "a NUL byte: this is not text", first + text.count("\n", 0, nul))
-            yield Lines(text.removeprefix("\ufeff") if first == 1 else text, first)
+            # Files that were joined end to end each bring a byte-order mark.
+            yield Lines(text.removeprefix("\ufeff").replace("\n\ufeff", "\n"), first)
             first += text.count("\n")
 
 

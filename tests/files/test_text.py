@@ -22,7 +22,11 @@ def with_class(name):
     [
         *((e, "café 日本") for e in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32")),
         *(("cp1252", name) for name in ("café", "größe", "São João", "año", "5 €")),
+        ("cp1250", "Kraków, Gdańsk i Łódź"),
         ("cp1251", "очень хороший фильм"),
+        ("cp1253", "πολύ καλή ταινία"),
+        ("cp1254", "İstanbul Muğla Eskişehir"),
+        ("gbk", "这部电影非常好看"),
         ("cp1256", "الفندق جميل والخدمة ممتازة"),
         ("utf-8", "a\x85b\u2028c"),
     ],
