@@ -48,7 +48,7 @@ def read_delimited(path: Path, encoding: str, options: ReadOptions) -> Untyped:
 
 def _sample(text: str) -> list[str]:
     lines = text.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
-    lines = [line for line in lines if line.strip(" \t;,|") and not line.startswith("# ")]
+    lines = [line for line in lines if line.strip(" \t;,|-=+") and not line.startswith("# ")]
     ends = np.cumsum([len(line) for line in lines])
     lines = lines[: max(3, int(np.searchsorted(ends, _SAMPLE_CHARACTERS)))]
     # A sample that ended inside a quoted cell would fit no dialect.

@@ -11,14 +11,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from rhosweep.data_gen.files.sniffing import has_header
-from rhosweep.data_gen.files.spellings import without_missing
+from rhosweep.data_gen.files.heading import has_header, is_surely_header
+from rhosweep.data_gen.files.spellings import matches, without_missing
 from rhosweep.data_gen.files.spool import MOST_UNDECLARED_COLUMNS, Spool
 from rhosweep.data_gen.files.table import fault, quoted
 from rhosweep.errors import InputError
 
 _HEAD_ROWS = 200
-_MOST_TITLE_ROWS = 50
+_MOST_TITLE_ROWS = 100
+_MOST_PREAMBLE_ROWS = 10
+_LEAST_NUMBERED_ROWS = 10
+_COMMENT_OR_RULE = "^(#|[-=+ ]{3,}$)"
 # Each column of a batch costs some calls, which a wide table must spread over enough rows.
 _LEAST_BATCH_ROWS = 500
 _BATCH_BYTES = 2**21
@@ -66,13 +69,13 @@ def read_grid(
 
 
 def _tidied(rows: Rows) -> Rows:
-    """Without space around cells, empty rows and lines that are only a # comment."""
+    """Without space around cells, empty rows, and rows that are only a # comment or a rule."""
     words = pc.utf8_trim_whitespace(rows.cells.flatten())
     offsets = _offsets(rows)
     filled = np.diff(np.r_[0, np.cumsum(pc.binary_length(words).to_numpy() > 0)][offsets])
     kept = filled > 0
-    lone = np.flatnonzero(kept & (np.diff(offsets) == 1))
-    kept[lone] = ~np.asarray(pc.starts_with(words.take(offsets[lone]), "#"))
+    lone = np.flatnonzero(filled == 1)
+    kept[lone] = ~matches(words.take(offsets[lone]), _COMMENT_OR_RULE)
     return _where(Rows(pa.ListArray.from_arrays(offsets, words), rows.lines), kept)
 
 
@@ -95,6 +98,8 @@ def _read_head(
     width = max(lengths, key=lambda length: (lengths[length], length))
     if width > MOST_UNDECLARED_COLUMNS:
         raise fault(path, f"more columns than the limit of {MOST_UNDECLARED_COLUMNS:,}")
+    if len(rows[0]) == width - 1 and _are_numbered(rows[1:]):
+        rows = [["", *rows[0]], *rows[1:]]  # R gives its row names no heading.
     usual = [row for row in rows if len(row) == width]
     used = [index for index, column in enumerate(zip(*usual, strict=True)) if any(column)]
     least = used[-1] + 1
@@ -104,6 +109,11 @@ def _read_head(
         return remark or len(row) < least or 2 * _filled(row) <= len(used)
 
     start = next((i for i, row in enumerate(rows[:_MOST_TITLE_ROWS]) if not is_title(row)), 0)
+    # A title as wide as the table shows only by the empty row between it and a header.
+    gaps = np.flatnonzero(np.diff(lines[start:][: _MOST_PREAMBLE_ROWS + 1]) > 1) + start + 1
+    if header is not False and len(gaps) and rows[gap := gaps[0]] != rows[start]:
+        below = [row[:least] for row in rows[gap:] if len(row) >= least]
+        start = gap if not is_title(rows[gap]) and is_surely_header(below) else start
     if header is None:
         header = has_header([row[:least] for row in rows[start:] if len(row) >= least])
     if not header:
@@ -143,6 +153,11 @@ def _columns(path: Path, rows: Rows, head: _Head) -> tuple[dict[int, pa.Array], 
     words = without_missing(words)
     taken = (pa.array(starts + index, mask=lengths <= index) for index in range(head.width))
     return dict(enumerate(map(words.take, taken))), np.delete(rows.lines, repeats)
+
+
+def _are_numbered(rows: list[list[str]]) -> bool:
+    counted = all(row[0] == str(number) for number, row in enumerate(rows, 1))
+    return counted and len(rows) >= _LEAST_NUMBERED_ROWS
 
 
 def _filled(row: list[str]) -> int:

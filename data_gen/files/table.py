@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 MOST_COLUMNS = 200_000
+LEAST_ROWS_TO_JUDGE = 20
+"""In fewer, a column may have no repeats, or be in order, by chance."""
+TARGET_NAMES = ("class", "label", "target")
 _LONGEST_QUOTATION = 60
 
 Kind = Literal["numeric", "nominal", "date", "text"]
@@ -78,6 +81,10 @@ class Table:
     read: Callable[[Sequence[Column]], Iterator[Batch]]
     layout: tuple[str, ...] = ()
     """How the file is read, in a few words each: its format, encoding and so on."""
+    decimal: str | None = "."
+    """The decimal mark to assume where no value tells, if the format makes one likely."""
+    notes: tuple[str, ...] = ()
+    """What was done to the file's content that its user should know of."""
 
     def batches(self) -> Iterator[Batch]:
         for column in self.columns:

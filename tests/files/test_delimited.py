@@ -42,7 +42,11 @@ SAVED = {
     "single quotes": requoted("'{}'"),
     "title": "Sales, by town\n\n" + CLEAN,
     "padded title": "Sales;;\nMarch 2024;;\n;;\n" + EUROPEAN,
+    "joined files with byte-order marks": "\ufeff"
+    + CLEAN.replace("Oslo,n\n", "Oslo,n\n\ufeff" + HEAD),
     "comments": "# made on Monday\n" + HEAD + "# a note\n" + BODY,
+    "padded comment": HEAD + "# a note,,\n" + BODY,
+    "a rule": HEAD + "----------\n" + BODY,
     "empty rows": "\n" + CLEAN.replace("\n", "\n\n,,\n \n"),
     "separators at line ends": CLEAN.replace("\n", ",\n"),
     "the same but for the header": HEAD + BODY.replace("\n", ",\n"),
@@ -84,8 +88,45 @@ def test_a_table_of_words_may_have_a_header_or_none(save, head):
     assert (rows_of(path, header=not head)[0][0].name) == ("column1" if head else "red")
 
 
-def test_numbers_as_names_are_a_header_where_pandas_wrote_them(save):
-    assert len(rows_of(save("0,1,2\n1.5,2.5,1\n3.5,4.5,0\n", "a.csv"))[1]) == 2
+@pytest.mark.parametrize("head", ["0,1,2", ",0,1", "400.5,402.25,Class"])
+def test_numbers_as_names_are_a_header_where_pandas_wrote_them_or_a_class_follows(save, head):
+    assert len(rows_of(save(head + "\n0,2.5,a\n1,4.5,b\n2,1.5,a\n3,0.5,b\n", "a.csv"))[1]) == 4
+
+
+def test_wavelengths_are_a_header(save):
+    head = ",".join(f"{400 + n * n / 8}" for n in range(12)) + ",species\n"
+    assert read(save(head + ("0.5," * 12 + "a\n" + "0.7," * 12 + "b\n") * 6, "a.csv"))[
+        0
+    ].classes == ("a", "b")
+
+
+@pytest.mark.parametrize(
+    ("top", "rows"),
+    [
+        ("Survey, May 2024\n\ncolour,ok\n", 12),
+        ("Site,Oslo\nYear,2024\n,\ncolour,ok\n", 12),
+        ("colour,ok\n\n", 12),
+        ("colour,ok\nred,no\n\ngreen,yes\n", 14),
+        ("colour,ok\nred,no\n\ncolour,ok\n", 13),
+    ],
+)
+def test_an_empty_row_sets_off_a_title_only_above_a_header(save, top, rows):
+    schema, _, labels = read(save(top + "red,yes\nblue,no\n" * 6, "a.csv"))
+    assert (schema.target, schema.classes, len(labels)) == ("ok", ("no", "yes"), rows)
+
+
+def test_a_surveys_long_questions_are_a_header(save):
+    questions = ["How often do you shop here?", "Would you tell a friend about us?"]
+    schema, _, labels = read(save(",".join(questions) + "\nOften,Yes\nNever,No" * 3, "a.csv"))
+    assert (schema.target, schema.classes, len(labels)) == (questions[1], ("No", "Yes"), 6)
+
+
+@pytest.mark.parametrize("separator", " \t")
+def test_rs_row_names_have_no_heading(save, separator):
+    rows = "".join(f'"{i}" {i % 3}.5 "{"np"[i % 2]}"\n' for i in range(1, 31))
+    schema, features, _ = read(save(('"x" "y"\n' + rows).replace(" ", separator), "a.txt"))
+    assert schema == Schema((Feature("x"),), ("n", "p"), "y")
+    assert features[:3, 0].tolist() == [1.5, 2.5, 0.5]
 
 
 def test_years_as_names_are_a_header_and_one_odd_cell_is_none(save):
