@@ -45,6 +45,14 @@ def test_what_a_sparse_row_omits_is_zero_or_the_first_level(save):
     assert_rows(save(HEADER + "{1 p}\n{0 2}\n{}\n"), [[0], [2], [0]], [1, 0, 0])
 
 
+def test_a_dropped_column_need_not_fit_its_type(save):
+    path = save(
+        declare("a real", "b {u}", "s string", "x real", "y {n,p}") + "k,v,w,1,n\n2,u,w,3,p"
+    )
+    assert_rows(path, [[1], [3]], [0, 1], drop=["a", "b", "s"])
+    assert "'v' is not among" in refusal(path, drop="a")
+
+
 def test_quotes_protect_what_is_special(save):
     spelt = [
         "'a b'",

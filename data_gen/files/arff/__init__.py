@@ -29,8 +29,8 @@ def read_table(path: Path, encoding: str, options: ReadOptions) -> Table:
             retyped.add(place)
 
     def read(wanted: Sequence[Column]) -> Iterator[Batch]:
-        converter = Converter(path, declared)
         places = [column.place for column in wanted]
+        converter = Converter(path, declared, places)
         for lines in skip_header(read_lines(path, encoding)):
             for batch in converter.batches(place_cells(path, declared, tokenize(path, lines))):
                 spelt = {i: as_arrow(declared[i], batch, i).cast(pa.string()) for i in retyped}

@@ -17,14 +17,15 @@ from rhosweep.errors import InputError
 
 
 class Converter:
-    """Turns the cells of one file into dense batches."""
+    """Turns the cells of one file into dense batches. Those not `wanted` come as missing."""
 
-    def __init__(self, path: Path, columns: tuple[Column, ...]) -> None:
+    def __init__(self, path: Path, columns: tuple[Column, ...], wanted: list[int]) -> None:
         self._path = path
         self._columns = columns
         types = [(column.kind, column.date_format) for column in columns]
         self._types = {type_: number for number, type_ in enumerate(dict.fromkeys(types))}
-        self._type_of_column = np.array([self._types[type_] for type_ in types])
+        self._type_of_column = np.full(len(columns), -1)
+        self._type_of_column[wanted] = [self._types[types[place]] for place in wanted]
         self._levels = _LevelIndex(columns)
 
     def batches(self, cells: Cells) -> Iterator[Batch]:
