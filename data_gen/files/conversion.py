@@ -21,21 +21,21 @@ import pyarrow as pa
 from numpy.typing import DTypeLike, NDArray
 
 from rhosweep.data_gen.files.description import Description, Stored
-from rhosweep.data_gen.files.levels import (
-    MISSING_CODE,
-    MOST_LEVELS,
-    Coder,
-    merge_spellings,
-    merged_note,
+from rhosweep.data_gen.files.levels import MISSING_CODE, MOST_LEVELS, Coder, merge_spellings
+from rhosweep.data_gen.files.table import (
+    LEAST_ROWS_TO_JUDGE,
+    MOST_COLUMNS,
+    Column,
+    Table,
+    fault,
+    quoted,
 )
-from rhosweep.data_gen.files.table import MOST_COLUMNS, Column, Table, fault, quoted
 from rhosweep.data_gen.files.target import Target, TargetFault
 from rhosweep.data_gen.files.words import hash_words
 from rhosweep.data_gen.stream import CHUNK_BYTES, MOST_INSTANCES
 
 _HDF5_CHUNK_BYTES = 2**16
-# In fewer rows, a column may have no repeats, or the classes be in order, by chance.
-_LEAST_ROWS_TO_JUDGE = 20
+_MOST_JOINED_FILES = 4
 
 
 def convert(table: Table, text_columns: int, file: IO[bytes]) -> Description:
@@ -53,7 +53,13 @@ def convert(table: Table, text_columns: int, file: IO[bytes]) -> Description:
             raise fault(table.path, "the file has no rows of data")
         classes, labels = target.classes(labelled)
         _recode(cache["labels"], labels)
-        notes = list(target.notes)
+        notes = [*table.notes, *target.notes]
+        # Among so many, the other features are seldom drawn: think of a column of people's names.
+        notes += (
+            f"reading {quoted(column.name)} as text, which makes {text_columns:,} features"
+            for column in features
+            if column.kind == "text" and column.guessed and len(features) > 1
+        )
         if rows > labelled:
             notes.append(f"leaving out the rows with no label, {rows - labelled:,} of {rows:,}")
         stored = [
@@ -72,7 +78,7 @@ def convert(table: Table, text_columns: int, file: IO[bytes]) -> Description:
             target=table.columns[-1].name,
             classes=classes,
             class_counts=tuple(counts.tolist()),
-            sorted_by_class=labelled >= _LEAST_ROWS_TO_JUDGE and changes < int((counts > 0).sum()),
+            sorted_by_class=_is_sorted(counts, changes),
             notes=tuple(notes),
             digest=_digest(cache, [stored, classes]),
         )
@@ -121,15 +127,14 @@ def _write_rows(
 def _write_levels(group: h5py.Group, column: Column, coder: Coder, notes: list[str]) -> bool:
     """False for a column of row ids: nothing learnt from one row's id applies to another row."""
     levels = coder.levels
-    if column.guessed and len(levels) == len(group["codes"]) >= _LEAST_ROWS_TO_JUDGE:
+    if column.guessed and len(levels) == len(group["codes"]) >= LEAST_ROWS_TO_JUDGE:
         notes.append(f"leaving out {quoted(column.name)}, which differs in every row")
         return False
     if column.remark:
         notes.append(f"reading {quoted(column.name)} as nominal ({column.remark})")
-    if column.guessed and (merged := merge_spellings(levels)):
+    if merged := merge_spellings(levels, column, notes):
         levels = merged[0]
         _recode(group["codes"], merged[1])
-        notes.append(merged_note(column.name))
     _, offsets, content = levels.buffers()
     group["offsets"] = ends = np.frombuffer(offsets, np.int64, len(levels) + 1)
     group["levels"] = np.frombuffer(content or b"", np.uint8, ends[-1])
@@ -166,6 +171,14 @@ def _count_labels(labels: h5py.Dataset, classes: int) -> tuple[NDArray[np.int64]
         counts += np.bincount(values, minlength=classes)
         changes, last = changes + int(np.count_nonzero(np.diff(values, prepend=last))), values[-1]
     return counts, changes
+
+
+def _is_sorted(counts: NDArray[np.int64], changes: int) -> bool:
+    """As a whole, or as a few sorted files, such as a training and a test set, end to end."""
+    rows, classes = counts.sum(), np.count_nonzero(counts)
+    by_chance = rows * (1 - np.square(counts / rows).sum())
+    in_parts = changes < min(_MOST_JOINED_FILES * classes, by_chance / 10)
+    return bool(rows >= LEAST_ROWS_TO_JUDGE and (changes < classes or in_parts))
 
 
 def _digest(cache: h5py.File, meaning: object) -> str:

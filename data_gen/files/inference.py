@@ -91,7 +91,7 @@ def typed_table(path: Path, source: Untyped, options: ReadOptions) -> Table:
         for key, values in columns.items():
             if key in guesses and guesses[key].spellings:
                 guesses[key].check(_strings(values), lines)
-    _settle(path, list(guesses.values()), source.decimal)
+    _settle(path, list(guesses.values()), source, options.remedy)
 
     def read(columns: Sequence[Column]) -> Iterator[Batch]:
         for spooled, lines in source.spool:
@@ -107,7 +107,8 @@ def typed_table(path: Path, source: Untyped, options: ReadOptions) -> Table:
                     batch.cells[:, index] = _as_floats(values)
             yield batch
 
-    return Table(path, tuple(guess.column for guess in guesses.values()), read, source.layout)
+    typed = tuple(guess.column for guess in guesses.values())
+    return Table(path, typed, read, source.layout, source.decimal)
 
 
 def _propose(
@@ -135,24 +136,25 @@ def _propose(
     words = pc.mean(pc.count_substring_regex(sample, r"\S+")).as_py()
     is_text = words >= _LEAST_WORDS_IN_TEXT and 2 * len(sample.unique()) > len(sample)
     kind: Kind = "text" if is_text else "nominal"
-    remark = "numbers mixed with words" if 0.5 <= share < 1 else ""
+    remark = "numbers mixed with words" if 1 - _LEAST_SHARE_THAT_FITS <= share < 1 else ""
     return _Guess(column._replace(kind=kind, remark=remark))
 
 
-def _settle(path: Path, guesses: list[_Guess], likely_decimal: str | None) -> None:
+def _settle(path: Path, guesses: list[_Guess], source: Untyped, remedy: str) -> None:
     """Where a column can be read in two ways, follow the columns that cannot, or refuse."""
     certain = {guess.spellings[0] for guess in guesses if len(guess.spellings) == 1}
-    if likely_decimal and not certain & {Numbers("."), Numbers(",")}:
-        certain.add(Numbers(likely_decimal))
+    if source.decimal and not certain & {Numbers("."), Numbers(",")}:
+        certain.add(Numbers(source.decimal))
     for guess in guesses:
         column, place = guess.column, (guess.column.place, guess.column.name)
-        if guess.ambiguous and len(followed := [s for s in guess.spellings if s in certain]) == 1:
+        native = source.has_own_numbers and guess.ambiguous and "." in guess.ambiguous[1]
+        known = {Numbers(".")} if native and column.kind == "numeric" else certain
+        if guess.ambiguous and len(followed := [s for s in guess.spellings if s in known]) == 1:
             guess.spellings = followed
         if guess.unfit:
             line, value = guess.unfit
             kind = "a date in the form of" if column.kind == "date" else "a number like"
-            cause = f"{quoted(value)} is not {kind} the column's other values"
-            cause += "; correct it, or name the column in `nominal` or `drop`"
+            cause = f"{quoted(value)} is not {kind} the column's other values; {remedy}"
             guess.column = column._replace(problem=fault(path, cause, line, place))
         elif guess.ambiguous and len(guess.spellings) > 1:
             line, value = guess.ambiguous

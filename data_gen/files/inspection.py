@@ -61,8 +61,10 @@ def inspect_file(settings: FileSettings) -> Inspection:
     try:
         arranged = settings.arranged(table)
         *features, target = arranged.columns
+        dropped = settings.dropped(table)
         for place in set(range(len(table.columns))) - {column.place for column in features}:
-            found.columns[place].role = "target" if place == target.place else "dropped"
+            found.columns[place].role = "dropped" if place in dropped else "left out"
+        found.columns[target.place].role = "target"
         found.target = target.name
         with tempfile.TemporaryFile() as file:
             description = convert(arranged, settings.text_columns, file)

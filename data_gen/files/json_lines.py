@@ -33,7 +33,7 @@ def read_json_lines(path: Path, encoding: str) -> Untyped:
     # An object that is null in some lines has no column of its own.
     outer = {name.rpartition(".")[0] for name in order if "." in name}
     names = {keys[n]: n for n in order if n not in outer or keys[n] in spool.filled}
-    return Untyped(names, spool, ("JSON Lines", encoding))
+    return Untyped(names, spool, ("JSON Lines", encoding), has_own_numbers=True)
 
 
 def _row(path: Path, line: str, number: int) -> dict[str, Any]:

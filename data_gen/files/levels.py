@@ -1,21 +1,24 @@
 """Numbers for the values of a nominal column."""
 
+import re
 import unicodedata
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from rhosweep.data_gen.files.table import quoted
+from rhosweep.data_gen.files.table import Column, quoted
 
 MOST_LEVELS = 50_000_000
 MISSING_CODE = -1
 _LEAST_GROUP = 2**17
 _MOST_IN_A_TUPLE = 2**16
 _MOST_MERGED_LEVELS = 1_000
+# A single letter, or a genotype such as Aa or AaBb.
+_CASE_HAS_MEANING = re.compile(r".|(?:(.)\1)+")
 
 
 class Coder:
@@ -44,25 +47,46 @@ class Coder:
         return np.asarray(coded.indices[known:].fill_null(MISSING_CODE))
 
 
-def merge_spellings(levels: pa.Array) -> tuple[pa.Array, NDArray[np.int32]] | None:
-    """Where `Yes`, `yes` and `yes.` occur: the first spelling of each level, and the new codes.
-
-    Among single letters, pairs such as the genotypes `Aa` and `aa`, and ids, case has a meaning.
-    """
-    if len(levels) > _MOST_MERGED_LEVELS:
+def merge_spellings(
+    levels: pa.Array, column: Column, notes: list[str]
+) -> tuple[pa.Array, NDArray[np.int32]] | None:
+    """Where a level has several spellings: the first of each level, and the new codes."""
+    keys = composed = _composed(levels)
+    if column.guessed and len(levels) <= _MOST_MERGED_LEVELS:
+        keys = pa.array(_plain_spellings(composed.to_pylist(), column, notes), levels.type)
+    if keys.equals(levels):
         return None
-    plain = [unicodedata.normalize("NFKC", level).removesuffix(".") for level in levels.to_pylist()]
-    spellings = Counter(level.casefold() for level in set(plain))
-    if any(count > 1 and (len(word) > 2 or word == "no") for word, count in spellings.items()):
-        plain = [level.casefold() for level in plain]
-    if len(set(plain)) == len(plain):
-        return None
-    codes = np.asarray(pa.array(plain).dictionary_encode().indices)
-    return levels.take(np.unique(codes, return_index=True)[1]), codes
+    codes = np.asarray(keys.dictionary_encode().indices)
+    return composed.take(np.unique(codes, return_index=True)[1]), codes
 
 
-def merged_note(name: str) -> str:
-    return f"merging values of {quoted(name)} that differ only in letter case or a full stop"
+def _composed(levels: pa.Array) -> pa.Array:
+    """An accent may be stored with its letter or after it."""
+    accented = pc.invert(pc.string_is_ascii(levels))
+    if not accented.true_count:
+        return levels
+    composed = (unicodedata.normalize("NFC", level.as_py()) for level in levels.filter(accented))
+    return pc.replace_with_mask(levels, accented, pa.array(composed, levels.type))
+
+
+def _plain_spellings(levels: list[str], column: Column, notes: list[str]) -> list[str]:
+    """`Yes`, `YES` and `yes.` all become `yes`."""
+    plain = [unicodedata.normalize("NFKC", level).removesuffix(".") for level in levels]
+    folded = [level.casefold() for level in plain]
+    keys = [p if _CASE_HAS_MEANING.fullmatch(f) else f for p, f in zip(plain, folded, strict=True)]
+    if merged := _first_alike(levels, keys):
+        notes.append(f"merging values of {quoted(column.name)} such as {merged}")
+    if apart := _first_alike(keys, folded):
+        notes.append(f"keeping values of {quoted(column.name)} such as {apart} apart")
+    return keys
+
+
+def _first_alike(values: list[str], keys: list[str]) -> str | None:
+    firsts: dict[str, str] = {}
+    for value, key in zip(values, keys, strict=True):
+        if firsts.setdefault(key, value) != value:
+            return f"{quoted(firsts[key])} and {quoted(value)}"
+    return None
 
 
 def as_sequence(levels: pa.Array) -> Sequence[str]:

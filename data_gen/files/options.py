@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator, StrictInt, field_validator
 
@@ -21,6 +21,9 @@ ColumnNames = Annotated[tuple[ColumnName, ...], BeforeValidator(_one_or_many)]
 
 class ReadOptions(Settings):
     """What is left unset is told from the file."""
+
+    remedy: ClassVar[str] = "correct it"
+    """What a user can do about a value that does not fit its column."""
 
     nominal: ColumnNames = ()
     text: ColumnNames = ()

@@ -3,21 +3,21 @@
 import json
 import logging
 from abc import abstractmethod
+from dataclasses import replace
 from pathlib import Path
-from typing import IO, Any, Literal, Self
+from typing import IO, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
 from rhosweep.data_gen.files import cache
 from rhosweep.data_gen.files.description import Description
 from rhosweep.data_gen.files.options import ColumnName, ColumnNames, ReadOptions
-from rhosweep.data_gen.files.table import Column, Table, fault, quoted
+from rhosweep.data_gen.files.row_numbers import row_numbers
+from rhosweep.data_gen.files.table import TARGET_NAMES, Column, Table, fault, quoted
 from rhosweep.data_gen.stream import Stream, StreamSettings
 
-_CACHE_VERSION = 1
+_CACHE_VERSION = 2
 """Raised whenever the same file and options start to convert to something else."""
-
-_TARGET_NAMES = ("class", "label", "target")
 
 _log = logging.getLogger(__name__)
 
@@ -82,7 +82,7 @@ class CachedSettings(StreamSettings):
         """The HDF5 file for the sources as they are now, which is made if need be."""
         states = [cache.file_state(path) for path in self.sources()]
         hashes = [cache.source_hash(path) for path in self.sources()]
-        options = self.model_dump(mode="json", exclude={"path", "shuffle", "text_weights"})
+        options = self.model_dump(mode="json", exclude={"path", "text_weights"})
         versions = [_CACHE_VERSION, self.algorithm_version]
 
         def write(file: IO[bytes]) -> None:
@@ -96,6 +96,8 @@ class CachedSettings(StreamSettings):
 
 class FileSettings(CachedSettings, ReadOptions):
     """The rows of a data file."""
+
+    remedy: ClassVar[str] = "correct it, or name the column in `nominal` or `drop`"
 
     kind: Literal["file"] = "file"
     target: ColumnName | None = None
@@ -115,8 +117,8 @@ class FileSettings(CachedSettings, ReadOptions):
 
     def warnings(self, description: Description) -> tuple[str, ...]:
         found = super().warnings(description)
-        others = [c.name for c in description.columns if c.name.casefold() in _TARGET_NAMES]
-        if self.target is not None or description.target.casefold() in _TARGET_NAMES or not others:
+        others = [c.name for c in description.columns if c.name.casefold() in TARGET_NAMES]
+        if self.target is not None or description.target.casefold() in TARGET_NAMES or not others:
             return found
         last = f"the target is the last column, {quoted(description.target)}"
         return (*found, f"{last}, and {quoted(others[0])} is a feature: set `target` if not")
@@ -125,7 +127,7 @@ class FileSettings(CachedSettings, ReadOptions):
         """The whole file's `table` without what is dropped, in order, and with the target last."""
         from rhosweep.data_gen.files.ordering import ordered_by
 
-        dropped = {table.find(name, "column to drop").place for name in self.drop}
+        dropped = self.dropped(table)
         key = None if self.order_by is None else table.find(self.order_by, "`order_by` column")
         target = self._find_target(table, dropped | {key.place} if key else dropped)
         if key and key.place == target.place:
@@ -133,7 +135,24 @@ class FileSettings(CachedSettings, ReadOptions):
         if target.place in dropped:
             raise table.fault(target, "the target cannot be dropped")
         features = [c for c in table.columns if c.place not in dropped and c is not target]
-        return (ordered_by(table, key) if key else table).select([*features, target])
+        numbering = self._row_numbers(table, [c for c in features if c is not key])
+        if numbering and numbering == features:
+            cause = "it only numbers the rows, and no other feature is left; name it in `numeric`"
+            raise table.fault(numbering[0], f"{cause} to keep it")
+        notes = (f"leaving out {quoted(c.name)}, which numbers the file's rows" for c in numbering)
+        left_out = {column.place for column in numbering}
+        kept = (*(c for c in features if c.place not in left_out), target)
+        return replace(ordered_by(table, key) if key else table, columns=kept, notes=tuple(notes))
+
+    def dropped(self, table: Table) -> set[int]:
+        return {table.find(name, "column to drop").place for name in self.drop}
+
+    def _row_numbers(self, table: Table, features: list[Column]) -> list[Column]:
+        if not self.shuffle and self.order_by is None:
+            return []
+        named = {table.find(name).place for name in self.numeric}
+        numeric = [c for c in features if c.kind == "numeric" and c.place not in named]
+        return row_numbers(table, numeric)
 
     def _find_target(self, table: Table, unfit: set[int]) -> Column:
         if self.target is not None:

@@ -72,7 +72,8 @@ class Dates(NamedTuple):
         return _by_distinct_value(self, words)
 
     def convert(self, words: pa.Array) -> NDArray[np.float64]:
-        dates = words.to_pylist()
+        dates = pc.replace_substring(words, " UTC", "Z") if self.format == ISO else words
+        dates = dates.to_pylist()
         values = milliseconds(dates, self.format)
         # Spreadsheets leave out the time at midnight.
         day, timed, _ = self.format.partition(" %H")

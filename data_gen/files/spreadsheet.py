@@ -35,7 +35,7 @@ def read_spreadsheet(path: Path, options: ReadOptions) -> Untyped:
             path, f"not a readable workbook; unpack a zip archive first ({error})"
         ) from None
     names, spool, layout = read_grid(path, _rows(sheet), options.header)
-    return Untyped(names, spool, (f"sheet {quoted(sheet.name)}", *layout))
+    return Untyped(names, spool, (f"sheet {quoted(sheet.name)}", *layout), has_own_numbers=True)
 
 
 def _refuse_huge_sheets(path: Path) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from rhosweep.data_gen.files.levels import Coder, merge_spellings, merged_note
+from rhosweep.data_gen.files.levels import Coder, merge_spellings
 from rhosweep.data_gen.files.table import Batch, Table, quoted
 from rhosweep.errors import InputError
 
@@ -42,9 +42,12 @@ class Target:
                 raise self._refusal(f"{cause}. {_ADVICE}", batch.lines[continuous.argmax()])
             values = pa.array(cells)
         codes = np.concatenate([self._coder.add(values), self._coder.finish()])
-        numeric = self._column.kind == "numeric"
-        if len(self._coder.levels) > (most := MOST_NUMERIC_CLASSES if numeric else MOST_CLASSES):
-            kind = "is continuous" if numeric else "is free text"
+        most, kind = MOST_CLASSES, "is free text"
+        if self._column.kind == "numeric":
+            most, kind = MOST_NUMERIC_CLASSES, "is continuous"
+        elif self._column.remark:  # Numbers that were taken for ids or codes.
+            most, kind = MOST_NUMERIC_CLASSES, f"holds {self._column.remark}"
+        if len(self._coder.levels) > most:
             raise self._refusal(f"{kind}: it has over {most:,} values. {_ADVICE}")
         return codes
 
@@ -54,9 +57,8 @@ class Target:
         They are sorted: in order of appearance, the first row's label would always be 0.
         """
         column, found = self._column, self._coder.levels
-        if column.is_spelt and column.guessed and (merged := merge_spellings(found)):
+        if column.is_spelt and (merged := merge_spellings(found, column, self.notes)):
             found = merged[0].take(merged[1])
-            self.notes.append(merged_note(column.name))
         names = found.to_pylist()
         if not column.is_spelt:
             names = [column.levels[int(n)] if column.levels else str(int(n)) for n in names]

@@ -46,7 +46,7 @@ def test_a_file_is_parsed_once_for_the_plan_its_workers_and_a_second_run(
     cache._folders.clear()
     list(run_task(tmp_path, list(plan.blocks())))
     assert planned(path, tmp_path).id == plan.id
-    planned(path, tmp_path, shuffle=True)
+    planned(path, tmp_path, text_weights="tf-idf")
     assert len(conversions) == len(list((tmp_path / "cache").iterdir())) == 1
 
     write_manifest(tmp_path, plan)

@@ -53,6 +53,13 @@ def test_options_and_json(command, save):
     assert found["classes"] == {"Bern": 10, "Oslo": 10}
 
 
+def test_row_numbers_are_shown_as_left_out(command, save):
+    path = save(TABLE.replace("id;", "no;"), "a.csv")
+    found = json.loads(command("inspect", path, "--shuffle", "--drop", "day", "--json")[1])
+    roles = [column["role"] for column in found["columns"]]
+    assert roles == ["left out", "feature", "feature", "dropped", "target"]
+
+
 def test_a_file_with_no_classes_is_shown_and_a_wrong_target_is_an_error(command, save):
     path = save("x,y\n1,0.5\n2,1.5\n", "a.csv")
     status, out, _ = command("inspect", path)

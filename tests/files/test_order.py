@@ -13,7 +13,7 @@ from rhosweep.data_gen.files.ordering import sorted_by_key
 from rhosweep.data_gen.files.settings import FileSettings
 from rhosweep.data_gen.files.table import Batch
 from rhosweep.errors import InputError
-from tests.files.reading import assert_rows, read
+from tests.files.reading import assert_rows, declare, read, refusal
 
 SORTED = "x,user,note,y\n" + "".join(
     f"{i},u{i // 3},{'word ' * (i % 4)},{i // 100}\n" for i in range(200)
@@ -21,7 +21,8 @@ SORTED = "x,user,note,y\n" + "".join(
 
 
 def whole(path, seed, **options):
-    stream = FileSettings(path=path, text="note", text_columns=1, **options).open(seed, None)
+    options |= {"numeric": "x", "text": "note", "text_columns": 1}
+    stream = FileSettings(path=path, **options).open(seed, None)
     return stream.schema, *stream.read(1_000)
 
 
@@ -53,12 +54,57 @@ def test_shuffled_rows_stay_whole_and_their_codes_forget_the_files_order(save):
 
 def test_a_class_sorted_file_is_pointed_out_unless_it_is_shuffled(save, caplog):
     read(path := save(SORTED, "a.csv"), shuffle=True)
-    read(save(SORTED + "0,u0,word,0\n", "a.csv"))
     assert "sorted by class" not in caplog.text
     read(path)
     assert "sorted by class" in caplog.text
     with pytest.raises(InputError, match="not both"):
         FileSettings.parse({"path": path, "shuffle": True, "order_by": "x"})
+
+
+@pytest.mark.parametrize(
+    ("labels", "pointed_out"),
+    [(("n" * 50 + "p" * 50) * 2, True), ("nnnnnppppp" * 20, False), ("n" * 99 + "pn" * 2, False)],
+)
+def test_sorted_files_end_to_end_are_pointed_out_and_a_rare_class_is_not(
+    save, caplog, labels, pointed_out
+):
+    read(save("x,y\n" + "".join(f"1,{label}\n" for label in labels), "a.csv"))
+    assert ("sorted by class" in caplog.text) == pointed_out
+
+
+def numbered(numbers, head="no,x,y\n"):
+    return head + "".join(f"{n},{i % 7},{'np'[i // 20]}\n" for i, n in enumerate(numbers))
+
+
+def names(path, **options):
+    return [feature.name for feature in read(path, **options)[0].features]
+
+
+@pytest.mark.parametrize("options", [{"shuffle": True}, {"order_by": "x"}])
+@pytest.mark.parametrize("head", ["no,x,y\n", declare("no real", "x real", "y {n,p}")])
+@pytest.mark.parametrize("numbers", [range(40), range(40, 0, -1), [*range(20), *range(50, 150, 5)]])
+def test_reordered_rows_lose_the_numbers_that_tell_where_they_stood(
+    save, caplog, monkeypatch, numbers, head, options
+):
+    monkeypatch.setattr("rhosweep.data_gen.files.text._BLOCK_CHARACTERS", 100)
+    path = save(numbered(numbers, head), "a.txt")
+    assert names(path) == names(path, numeric="no", **options) == ["no", "x"]
+    assert names(path, **options) == ["x"]
+    assert "leaving out 'no', which numbers the file's rows" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "values",
+    [[n**3 for n in range(40)], [n + 0.5 for n in range(40)], [*range(39), 5], [*range(39), "inf"]],
+)
+def test_a_quantity_that_the_file_is_sorted_by_stays(save, values):
+    assert names(save(numbered(values), "a.csv"), shuffle=True) == ["no", "x"]
+
+
+def test_row_numbers_stay_as_the_order_and_are_no_stream_alone(save):
+    path = save(numbered(range(40, 0, -1)), "a.csv")
+    assert names(path, order_by="no") == ["no", "x"]
+    assert "only numbers the rows" in refusal(path, drop="x", shuffle=True)
 
 
 def test_more_rows_than_the_memory_limit_holds_are_sorted(monkeypatch):

@@ -65,5 +65,11 @@ def test_a_target_without_classes_is_refused(save, kind, values, reason):
     assert reason in refusal(path)
 
 
+def test_a_last_column_of_ids_is_not_taken_for_classes(save):
+    path = save("polarity,user_id\n" + "".join(f"{i % 2},{i % 60}\n" for i in range(300)), "a.csv")
+    assert "the target holds ids, by its name: it has over 50 values" in refusal(path)
+    assert len(read(path, nominal="user_id")[0].classes) == 60
+
+
 def test_a_target_alone_is_refused(save):
     assert "no column besides the target" in refusal(save(declare("y {n,p}") + "n\np\n"))

@@ -35,6 +35,7 @@ def test_a_late_fraction_is_read_and_a_late_word_is_named(column):
         ("x", ["007", "7", "10"]),
         ("x", ["1292287207533936645", "1292287207533936646"]),
         ("x", ["2", "3", "4", "5more"]),
+        ("x", ["2.5", "unknown", "refused"]),
         *((name, ["12", "5"]) for name in ("id", "user_id", "ItemId", "Shop ID")),
     ],
 )
@@ -58,13 +59,26 @@ def test_an_id_that_differs_in_every_row_is_left_out_unless_named(save, caplog, 
     assert "the others differ in every row" in refusal(path, drop="x")
 
 
-def test_levels_merge_only_where_their_spelling_cannot_matter(column):
+def test_levels_merge_only_where_their_spelling_cannot_matter(column, caplog):
     def levels(values, **options):
         return read(column(values * 2), **options)[0].features[0].levels
 
     assert levels(["Yes", "no", "YES", "no."]) == ("Yes", "no")
     assert levels(["Yes", "YES"], nominal="x") == ("Yes", "YES")
     assert levels(["Aa", "aa", "AA", "AA."]) == ("Aa", "aa", "AA")
+    assert levels(["AaBb", "aabb"]) == ("AaBb", "aabb")
+    assert levels(["DL", "M", "dl", "m"]) == ("DL", "M", "m")
+    assert "merging values of 'x' such as 'DL' and 'dl'" in caplog.text
+    assert "keeping values of 'x' such as 'M' and 'm' apart" in caplog.text
+
+
+@pytest.mark.parametrize("options", [{}, {"nominal": "x"}])
+@pytest.mark.parametrize("others", [0, 2_000])
+def test_a_level_is_one_however_its_accents_are_stored(column, others, options):
+    values = ["cafe\u0301", "caf\u00e9", *(f"u{n}" for n in range(others))]
+    schema, features, _ = read(column(values * 2), **options)
+    assert (schema.features[0].levels[0], len(schema.features[0].levels)) == ("café", others + 1)
+    assert features[:2, 0].tolist() == [0, 0]
 
 
 def test_classes_merge_likewise(save):
@@ -89,6 +103,10 @@ def test_dates_are_read_in_any_usual_form(column, form):
     assert [row[0] for row in rows_of(column(d.strftime(form) for d in dates))[1]] == dates
 
 
+def test_an_iso_date_may_end_in_utc(column):
+    assert rows_of(column(["2024-01-02 10:00:00 UTC"]))[1][0][0] == datetime(2024, 1, 2, 10)
+
+
 def test_twitters_dates_are_read(column):
     path = column(["Mon Apr 06 22:19:45 +0100 2009", "Tue Apr 07 01:00:00 +0000 2009"])
     assert rows_of(path)[1][0][0] == datetime(2009, 4, 6, 21, 19, 45)
@@ -107,6 +125,14 @@ def test_prose_is_text_and_repeated_phrases_are_levels(column):
     phrases = column(["no checking account at all", "a large savings account"] * 3)
     assert len(read(phrases)[0].features) == 1
     assert read(phrases, text="x")[1].sum(axis=1).tolist() == [5, 4] * 3
+
+
+def test_text_that_outnumbers_other_features_is_pointed_out(save, caplog):
+    path = save("name,age,y\nMr Owen Harris,22,0\nMiss Laina Moran,26,1\n", "a.csv")
+    read(path, text="name")
+    assert not caplog.text
+    read(path)
+    assert "reading 'name' as text, which makes 1,024 features" in caplog.text
 
 
 def test_repeated_and_empty_names_become_distinct(save):
