@@ -1,23 +1,25 @@
 """ρ from anyone's table of accuracies and times."""
 
 import math
+import re
 import unicodedata
 from dataclasses import astuple
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 
 from rhosweep.analysis.basis import Basis
-from rhosweep.analysis.delimited import Columns, plain_heading, read_columns
 from rhosweep.analysis.means import RUN
 from rhosweep.analysis.rho import RhoTable, rho_table
-from rhosweep.analysis.typed_numbers import readings
 from rhosweep.analysis.wording import lambda_text
-from rhosweep.data_gen.files.text import detect_encoding, read_lines
+from rhosweep.data_gen.files.options import ReadOptions
+from rhosweep.data_gen.files.roles import Layout, Role, Source
+from rhosweep.data_gen.files.spellings import Numbers
 from rhosweep.errors import InputError
 from rhosweep.spreadsheet import unguarded
 
-MOST_CHARACTERS = 500_000_000
+MOST_ROWS = 5_000_000
 
 _HEADINGS = {
     "learner": ("learner",),
@@ -36,76 +38,83 @@ _NUMBERS: dict[str, _Limits] = {
     "accuracy": (0, 100, "%", "from 0 to 100"),
     "seconds": (0, math.inf, "s", "of 0 or more"),
 }
+# Nothing, or a rule such as Markdown's |---|---|.
+_NO_CONTENT = re.compile(r"[:=+-]*")
 
 
 def rho_of_table(path: Path | str, **basis: str) -> RhoTable:
-    """ρ from a text table of `stream`, `lambda`, `accuracy`, `seconds`; `seed` and `learner`."""
-    text = _read_text(Path(path))
+    """ρ from a table of `stream`, `lambda`, `accuracy`, `seconds`; `seed` and `learner`."""
+    chosen = Basis(**basis)
+    source = _layout(chosen).read(Path(path), ReadOptions(header=True))
     try:
-        chosen = Basis(**basis)
         cost = "seconds" if chosen.cost == "cpu_seconds" else chosen.cost
-        runs = _parse_runs(text, chosen)
+        runs = _parse_runs(_cells(source, chosen), chosen, source.table.decimal)
         runs = runs.assign(**{chosen.metric: runs["accuracy"], cost: runs["seconds"]})
         return rho_table(runs, **basis)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 
-def _read_text(path: Path) -> str:
-    blocks, length = [], 0
-    for lines in read_lines(path, detect_encoding(path)):
-        blocks.append(lines.text)
-        length += len(lines.text)
-        if length > MOST_CHARACTERS:
-            raise InputError(f"{path}: longer than the limit of {MOST_CHARACTERS:,} characters")
-    return unicodedata.normalize("NFC", "".join(blocks))
-
-
-def _read_columns(text: str, basis: Basis) -> Columns:
-    """The cells of the chosen score and cost go under `accuracy` and `seconds`."""
+def _others(basis: Basis) -> dict[str, str]:
+    """The columns that stand in for the usual ones."""
     chosen = {"accuracy": basis.metric, "seconds": basis.cost, "lambda": basis.along}
-    others = {role: name for role, name in chosen.items() if name not in astuple(Basis())}
-    headings = {role: found for role, found in _HEADINGS.items() if role not in others}
-    headings |= {"lambda": _HEADINGS["lambda"]}
-    headings |= {name: (plain_heading(name),) for name in others.values()}
+    return {role: name for role, name in chosen.items() if name not in astuple(Basis())}
+
+
+def _layout(basis: Basis) -> Layout:
+    others = _others(basis)
+    roles = {
+        role: Role(names, "nominal", role in _REQUIRED and role not in others)
+        for role, names in _HEADINGS.items()
+        if role not in others or role == "lambda"
+    }
     # Another parameter may be in the learners' labels instead, as it is in runs.csv.
-    required = [
-        others.get(role, role) for role in _REQUIRED if role != "lambda" or role not in others
-    ]
-    columns = read_columns(text, headings, required)
-    for role in others.keys() - {"lambda"}:
-        columns.cells[role] = columns.cells[others[role]]
-    columns.cells.setdefault("lambda", [""] * len(columns.lines))
-    return columns
+    roles |= {name: Role((name,), "nominal", role != "lambda") for role, name in others.items()}
+    return Layout(roles)
 
 
-def _parse_runs(text: str, basis: Basis) -> pd.DataFrame:
+def _cells(source: Source, basis: Basis) -> pd.DataFrame:
+    """The text of each cell, by line. The chosen score and cost are `accuracy` and `seconds`."""
+    rows: dict[int, list[str]] = {}
+    for batch in source.batches():
+        for *row, line in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+            texts = [unicodedata.normalize("NFC", cell or "") for cell in row]
+            if not _NO_CONTENT.fullmatch("".join(texts)):
+                rows[line] = texts
+        if len(rows) > MOST_ROWS:
+            raise InputError(f"more rows than the limit of {MOST_ROWS:,}")
+    if not rows:
+        raise InputError("there are no rows under the header")
+    cells = pd.DataFrame(list(rows.values()), list(rows), list(source.columns), object)
+    chosen = {role: cells[name] for role, name in _others(basis).items() if role != "lambda"}
+    return cells.assign(**chosen, **{name: "" for name in RUN if name not in cells})
+
+
+def _parse_runs(cells: pd.DataFrame, basis: Basis, decimal: str | None) -> pd.DataFrame:
     """A row per run, indexed by its line in the file."""
-    columns = _read_columns(text, basis)
     limits = _NUMBERS | ({"accuracy": _KAPPA} if basis.metric.startswith("kappa") else {})
-    runs = pd.DataFrame(_numbers(columns, limits), columns.lines)
+    runs = pd.DataFrame(_numbers(cells, limits, decimal), cells.index)
     for name in ("learner", "stream", "seed"):
-        runs[name] = [*map(unguarded, columns.cells[name])] if name in columns.cells else ""
+        runs[name] = [*map(unguarded, cells[name])]
     _refuse_empty_cells(runs)
-    _refuse_mixed_scales(runs, columns)
-    if basis.along != "lambda" and basis.along in columns.cells:
-        runs[basis.along] = [unguarded(cell) or None for cell in columns.cells[basis.along]]
+    _refuse_mixed_scales(runs, cells["accuracy"])
+    if basis.along != "lambda" and basis.along in cells:
+        runs[basis.along] = [unguarded(cell) or None for cell in cells[basis.along]]
     _refuse_duplicates(runs, [key for key in dict.fromkeys([*RUN, basis.along]) if key in runs])
     if basis.along == "lambda" and (runs["seed"] == "").all():
         _refuse_gaps(runs)
     return runs
 
 
-def _numbers(columns: Columns, limits: dict[str, _Limits]) -> dict[str, list[float]]:
+def _numbers(
+    cells: pd.DataFrame, limits: dict[str, _Limits], decimal: str | None
+) -> dict[str, list[float]]:
     """`1,234` takes the decimal mark of the table's other numbers. An empty cell is NaN."""
-    meanings = {
-        name: {text: _possible_readings(limits[name], text) for text in set(columns.cells[name])}
-        for name in _NUMBERS
-    }
-    cells = [possible for by_text in meanings.values() for possible in by_text.values()]
-    marks = {mark for possible in cells if len(possible) == 1 for mark in possible}
+    meanings = {name: _readings(list(cells[name].unique()), limits[name]) for name in _NUMBERS}
+    found = [possible for by_text in meanings.values() for possible in by_text.values()]
+    marks = {mark for possible in found if len(possible) == 1 for mark in possible}
 
-    def number(name: str, text: str, line: int) -> float:
+    def number(name: str, line: int, text: str) -> float:
         possible = meanings[name][text]
         values = set(possible.values())
         if len(values) == 1:
@@ -116,23 +125,26 @@ def _numbers(columns: Columns, limits: dict[str, _Limits]) -> dict[str, list[flo
             raise InputError(f"line {line}: {name} is {text!r}, not a number {limits[name][-1]}")
         if len(marks) == 1:
             return possible[next(iter(marks))]
-        if not marks and columns.separator == "," and "," not in text:
-            return possible["."]
+        if not marks and decimal and decimal in text:
+            return possible[decimal]
         raise InputError(
             f"line {line}: {name} {text!r} could be {min(values):g} or {max(values):g}; "
             "write it without grouping the digits, or with a fourth decimal"
         )
 
-    return {
-        name: [number(name, *cell) for cell in zip(columns.cells[name], columns.lines, strict=True)]
-        for name in _NUMBERS
-    }
+    return {name: [number(name, *cell) for cell in cells[name].items()] for name in _NUMBERS}
 
 
-def _possible_readings(limits: _Limits, text: str) -> dict[str, float]:
+def _readings(texts: list[str], limits: _Limits) -> dict[str, dict[str, float]]:
+    """What each text means, for each decimal mark that makes it a number within the limits."""
     least, most, unit, _ = limits
-    found = readings(text.removesuffix(unit).strip())
-    return {mark: v for mark, v in found.items() if least <= v <= most and math.isfinite(v)}
+    bare = pa.array([text.removesuffix(unit).strip() for text in texts])
+    found: dict[str, dict[str, float]] = {text: {} for text in texts}
+    for mark in ".,":
+        for text, value in zip(texts, Numbers(mark).parse(bare).values.tolist(), strict=True):
+            if least <= value <= most and math.isfinite(value):
+                found[text][mark] = value
+    return found
 
 
 def _refuse_empty_cells(runs: pd.DataFrame) -> None:
@@ -147,9 +159,8 @@ def _refuse_empty_cells(runs: pd.DataFrame) -> None:
         raise InputError(f"line {line}: {name} is empty; fill it in or remove the row")
 
 
-def _refuse_mixed_scales(runs: pd.DataFrame, columns: Columns) -> None:
+def _refuse_mixed_scales(runs: pd.DataFrame, texts: pd.Series) -> None:
     """Ranks do not depend on the unit, as long as there is only one."""
-    texts = pd.Series(columns.cells["accuracy"], runs.index)
     percent = texts.str.endswith("%")
     share = ~percent & (runs["accuracy"] <= 1)
     if percent.any() and share.any():

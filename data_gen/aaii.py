@@ -40,14 +40,15 @@ class AaiiSettings(StudySettings):
         """Bullish and bearish, oldest first, without the weeks that lack either."""
         import pyarrow as pa
 
-        from rhosweep.data_gen.case_studies.layout import Layout, Role
+        from rhosweep.data_gen.case_studies.published import in_time_order
+        from rhosweep.data_gen.files.roles import Layout, Role
 
         roles = {
             "time": Role(("date", "reported_date", "week", "time"), None),
             "bullish": Role(("bullish", "bullish_pct", "bull", "bulls"), "numeric"),
             "bearish": Role(("bearish", "bearish_pct", "bear", "bears"), "numeric"),
         }
-        source = Layout(roles).read(self.path, self, self.columns).in_time_order()
+        source = in_time_order(Layout(roles).read(self.path, self, self.columns))
         batches = [batch.drop_null() for batch in source.batches()]
         if sum(map(len, batches)) < 3:
             raise source.fault("bullish", "the survey needs at least three weeks with both shares")

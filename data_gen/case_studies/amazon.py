@@ -7,8 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rhosweep.data_gen.case_studies.history import History
-from rhosweep.data_gen.case_studies.layout import Layout, Role, Source
+from rhosweep.data_gen.case_studies.published import in_time_order, ratings_of
 from rhosweep.data_gen.files.columns import derived_table
+from rhosweep.data_gen.files.roles import Layout, Role, Source
 from rhosweep.data_gen.files.table import Table
 
 LAYOUT = Layout(
@@ -26,12 +27,12 @@ _ASIN_CHARACTERS = 10
 
 
 def ratings_table(source: Source) -> Table:
-    source = _with_user_and_item_told_apart(source).in_time_order()
+    source = in_time_order(_with_user_and_item_told_apart(source))
 
     def batches() -> Iterator[dict[str, object]]:
         users, items = History(), History()
         for rows in source.batches():
-            ratings = source.ratings(rows, _STARS)
+            ratings = ratings_of(source, rows, _STARS)
             times = rows["time"].cast(pa.int64(), safe=False).to_numpy().astype(np.float64)
             user = users.before(rows["user"], times, ratings)
             item = items.before(rows["item"], times, ratings)

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rhosweep.data_gen.case_studies.arabic import tokens
-from rhosweep.data_gen.case_studies.layout import Layout, Role, Source
 from rhosweep.data_gen.case_studies.lexicon import Lexicon
+from rhosweep.data_gen.case_studies.published import ratings_of
 from rhosweep.data_gen.files.columns import derived_table
+from rhosweep.data_gen.files.roles import Layout, Role, Source
 from rhosweep.data_gen.files.table import Kind, Table, fault, quoted
 
 LAYOUT = Layout(
@@ -51,7 +52,7 @@ def reviews_table(source: Source, lexicon_path: Path) -> Table:
         rows, hit, unread = 0, False, set()
         for batch in source.batches():
             columns = dict(zip(batch.schema.names, batch.columns, strict=True))
-            columns["rating"] = source.ratings(batch, _RATINGS)
+            columns["rating"] = ratings_of(source, batch, _RATINGS)
             reviews = batch["review"].fill_null("").to_pylist()
             hits = [lexicon.hits(review) for review in reviews]
             rows, hit = rows + len(hits), hit or any(hits)

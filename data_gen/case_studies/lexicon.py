@@ -7,8 +7,8 @@ from collections import defaultdict
 from pathlib import Path
 
 from rhosweep.data_gen.case_studies.arabic import tokens
-from rhosweep.data_gen.case_studies.layout import Layout, Role
 from rhosweep.data_gen.files.options import ReadOptions
+from rhosweep.data_gen.files.roles import Layout, Role
 from rhosweep.data_gen.files.table import fault, quoted
 
 _LAYOUT = Layout(

@@ -9,9 +9,10 @@ import pyarrow as pa
 
 from rhosweep.data_gen.case_studies.aspects import mentions_in
 from rhosweep.data_gen.case_studies.history import History
-from rhosweep.data_gen.case_studies.layout import Layout, Role, Source
 from rhosweep.data_gen.case_studies.mentions import sentiments
+from rhosweep.data_gen.case_studies.published import in_time_order
 from rhosweep.data_gen.files.columns import derived_table
+from rhosweep.data_gen.files.roles import Layout, Role, Source
 from rhosweep.data_gen.files.table import Kind, Table, fault
 
 LAYOUT = Layout(
@@ -60,7 +61,7 @@ def _tweets(
     source: Source, period: tuple[np.datetime64, np.datetime64] | None
 ) -> Iterator[pd.DataFrame]:
     days, kept = [], 0
-    for batch in source.in_time_order().batches():
+    for batch in in_time_order(source).batches():
         tweets = batch.to_pandas()
         tweets["time"] = times = _dates(source, tweets)
         days += [times[0].astype("datetime64[D]"), times[-1].astype("datetime64[D]")]

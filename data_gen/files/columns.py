@@ -9,12 +9,18 @@ import pyarrow as pa
 from rhosweep.data_gen.files.table import Batch, Column, Kind, Table
 
 
-def named_batches(table: Table, columns: Mapping[str, Column]) -> Iterator[pa.RecordBatch]:
-    """These columns under these names: float64, timestamp[ms] or string. Null is missing."""
+def named_batches(
+    table: Table, columns: Mapping[str, Column], lines: str | None = None
+) -> Iterator[pa.RecordBatch]:
+    """These columns under these names: float64, timestamp[ms] or string. Null is missing.
+
+    `lines` is the name of one more, with each row's line in the file.
+    """
     chosen = table.select(columns.values())
     for batch in chosen.batches():
         arrays = [as_arrow(column, batch, index) for index, column in enumerate(chosen.columns)]
-        yield pa.record_batch(arrays, list(columns))
+        named = pa.record_batch(arrays, list(columns))
+        yield named.append_column(lines, pa.array(batch.lines)) if lines else named
 
 
 def derived_table(

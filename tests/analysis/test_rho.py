@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rhosweep.analysis import rho as rho_module
-from rhosweep.analysis import typed_numbers
 from rhosweep.analysis.rho import rho, rho_table
 from rhosweep.errors import InputError
 
@@ -99,6 +98,5 @@ def test_a_repeated_run_or_absent_column_is_refused():
         rho_table(runs, metric="kappa")
 
 
-@pytest.mark.parametrize("module", [rho_module, typed_numbers])
-def test_docstring_examples(module):
-    assert doctest.testmod(module) == (0, 1)
+def test_docstring_examples():
+    assert doctest.testmod(rho_module) == (0, 1)

@@ -45,6 +45,9 @@ SAVED = {
     "percent signs": CLEAN.replace(".5,", ".5 %,"),
     "extra columns": "".join(f"x,{line},y\n" for line in CLEAN.splitlines()),
     "files joined": CLEAN.replace("Café,3", HEADER + "Café,3"),
+    "units": CLEAN.replace(".5\n", ".5 s\n"),
+    "a comment": CLEAN + "# on one core,,,\n",
+    "accents apart": CLEAN.replace("Café,2", "Cafe\u0301,2"),
 }
 
 
@@ -64,22 +67,24 @@ def test_tables_as_people_save_them(tmp_path, text, encoding):
     [
         (CLEAN + "\nCafé,2.0,1,1\n", "line 6 is the same run as line 3"),
         (CLEAN + "B,1,1,1\nB,3,1,1\n", r"'B' \(line 5\) has no row for λ=2.*line 3"),
-        (CLEAN.replace("74.5", "n/a"), "line 3: accuracy is 'n/a'"),
+        (CLEAN.replace("74.5", "failed"), "line 3: accuracy is 'failed'"),
+        (CLEAN.replace("74.5", "n/a"), "line 3: accuracy is empty"),
         (CLEAN.replace("74.5", "745"), "line 3: accuracy is '745', not a number from 0 to 100"),
         (CLEAN.replace("1000.5", "1e999"), "line 3: seconds is '1e999'"),
-        (CLEAN.replace(",1000.5", ""), "line 3: seconds is empty"),
+        (CLEAN.replace("1000.5", ""), "line 3: seconds is empty"),
+        (CLEAN.replace(",1000.5", ""), "line 3: expected 4 cells, found 3"),
         (CLEAN.replace("Café,2", ",2"), "line 3: stream is empty"),
         (CLEAN.replace("Café,2", "Café,"), "line 3: lambda is empty"),
         (CLEAN.replace("Café,2", "Café,0"), "line 3: lambda is '0'"),
-        (CLEAN.replace("74.5", "74,5"), "line 3: 5 cells under 4 headings"),
+        (CLEAN.replace("74.5", "74,5"), "line 3: expected 4 cells, found 5"),
         (HEADER + 'A,1,70,900\nA,2,71,"1,234"\n', "line 3: seconds '1,234' could be 1.234 or 1234"),
         (HEADER + "A,1,70%,1\nA,2,0.71,2\n", "line 3: accuracy '0.71' may be a fraction"),
-        (CLEAN.replace("seconds", "secnds"), "line 1: the header has no seconds column"),
-        (CLEAN.replace("seconds", "seconds,Accuracy"), "several columns could be accuracy"),
+        (CLEAN.replace("seconds", "secnds"), "no seconds column among .*'secnds'"),
+        ("Accuracy," + CLEAN.replace("Café", "1,Café"), "several columns could be accuracy"),
         (HEADER + "A,6,70,1\nB,6,70,1\n", "needs two values"),
         (HEADER, "no rows"),
-        ("a,b\n1,2\n", "no header"),
-        ("", "no header"),
+        ("a,b\n1,2\n", "no stream column among 'a', 'b'"),
+        ("", "the file is empty"),
     ],
 )
 def test_a_bad_table_names_the_cause(tmp_path, text, message):
@@ -90,9 +95,15 @@ def test_a_bad_table_names_the_cause(tmp_path, text, message):
 def test_an_absent_or_overlong_file_is_refused(tmp_path, monkeypatch):
     with pytest.raises(InputError, match=r"absent\.csv"):
         rho_of_table(tmp_path / "absent.csv")
-    monkeypatch.setattr(timing_table, "MOST_CHARACTERS", 50)
-    with pytest.raises(InputError, match="limit of 50"):
+    monkeypatch.setattr(timing_table, "MOST_ROWS", 2)
+    with pytest.raises(InputError, match="limit of 2"):
         read(tmp_path, CLEAN)
+
+
+@pytest.mark.parametrize("writer", ["to_excel", "to_parquet"])
+def test_other_formats_of_data_files_are_read(tmp_path, writer):
+    getattr(pd.read_csv(io.StringIO(CLEAN)), writer)(path := tmp_path / "table.xlsx")
+    assert rho_csv(rho_of_table(path)) == rho_csv(read(tmp_path, CLEAN))
 
 
 @pytest.mark.parametrize(("name", "encoding"), [("Погода", "cp1251"), ("الطقس", "cp1256")])

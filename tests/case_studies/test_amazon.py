@@ -148,7 +148,7 @@ def test_history_holds_only_strictly_earlier_scores(rows, step):
     [
         ("AUSER1,B1,7,1400000000", "line 201, column 3.*from 1 to 5, not 7"),
         ("AUSER1,B1,4.5,1400000000", "line 201.*not 4.5"),
-        ("AUSER1,B1,five,1400000000", "line 201.*'five' is not a number"),
+        ("AUSER1,B1,five,1400000000", "line 201.*'five' is not a number.*correct it$"),
         ("AUSER1,B1,5,", "line 201, column 4.*no value"),
     ],
 )
@@ -164,6 +164,14 @@ def test_other_names_are_refused_until_columns_gives_them(save):
     with pytest.raises(InputError, match="Did you mean 'user'"):
         instances("amazon", path, columns={"usr": "who"})
     assert instances("amazon", path, columns={"user": "who"}).equals(slow_twin(made_up()))
+
+
+def test_two_columns_of_one_name_are_refused_until_columns_picks_one(save):
+    rows = [(*row, 1) for row in made_up()]
+    path = save("user,item,rating,time,Rating\n" + lines(rows), "a.csv")
+    with pytest.raises(InputError, match="several columns could be rating"):
+        instances("amazon", path)
+    assert instances("amazon", path, columns={"rating": 3}).equals(slow_twin(made_up()))
 
 
 def test_shuffling_is_refused_as_a_leak():

@@ -1,26 +1,26 @@
-"""Finding the columns that a study needs, under the names that its published files give them."""
+"""Finding the columns that some code needs, under any of their usual names."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import pyarrow as pa
 
-from rhosweep.data_gen.files.columns import as_arrow
+from rhosweep.data_gen.files.columns import named_batches
 from rhosweep.data_gen.files.formats import read_table
 from rhosweep.data_gen.files.options import ColumnName, ReadOptions
-from rhosweep.data_gen.files.ordering import ordered_by
 from rhosweep.data_gen.files.table import Column, Kind, Table, fault, find_column, quoted
 from rhosweep.errors import InputError, unknown
 
 _MOST_NAMES_SHOWN = 20
+_UNIT_OR_MARK = re.compile(r"[(\[][^()\[\]]*[)\]]|[\W_]")
 
 
 class Role(NamedTuple):
-    """What a study wants of one column."""
+    """What is wanted of one column."""
 
     names: tuple[str, ...]
     """Its usual names, the likeliest first."""
@@ -36,28 +36,9 @@ class Source:
     table: Table
     columns: dict[str, Column]
 
-    def in_time_order(self) -> "Source":
-        time = self.columns["time"]
-        if time.kind not in ("numeric", "date"):
-            cause = "these are not dates or Unix times; set `date_format` if they are dates"
-            raise self.table.fault(time, cause)
-        return Source(ordered_by(self.table, time), self.columns)
-
     def batches(self) -> Iterator[pa.RecordBatch]:
         """A column per role, and `line`."""
-        chosen = self.table.select(self.columns.values())
-        for batch in chosen.batches():
-            arrays = [as_arrow(column, batch, at) for at, column in enumerate(chosen.columns)]
-            yield pa.record_batch([*arrays, batch.lines], [*self.columns, "line"])
-
-    def ratings(self, rows: pa.RecordBatch, allowed: range) -> np.ndarray:
-        """Those of a batch, with NaN where there is none."""
-        ratings: np.ndarray = rows["rating"].cast(pa.float64()).to_numpy(zero_copy_only=False)
-        if (wrong := ~np.isin(ratings, allowed) & ~np.isnan(ratings)).any():
-            row = int(wrong.argmax())
-            cause = f"a rating is a whole number from {allowed[0]} to {allowed[-1]}"
-            raise self.fault("rating", f"{cause}, not {ratings[row]:g}", rows["line"][row].as_py())
-        return ratings
+        return named_batches(self.table, self.columns, "line")
 
     def fault(self, role: str, cause: str, line: int | None = None) -> InputError:
         return self.table.fault(self.columns[role], cause, line)
@@ -93,24 +74,34 @@ class Layout:
         self, path: Path, names: Sequence[str], chosen: Mapping[str, ColumnName] | None
     ) -> dict[str, int]:
         named = {r: find_column(path, names, c, f"{r} column") for r, c in (chosen or {}).items()}
-        places = {r: at for r, at in self._usual(names).items() if at not in named.values()} | named
-        if len(set(places.values())) < len(places):
+        if len(set(named.values())) < len(named):
             raise fault(path, "`columns` names one column twice")
+        usual, places = self._usual(names), {}
         for role, wanted in self.roles.items():
-            if wanted.required and role not in places:
+            free = [at for at in usual.get(role, ()) if at not in named.values()]
+            found = [named[role]] if role in named else free
+            hint = f", or name it in a sweep file: columns = {{ {role} = … }}" * (
+                chosen is not None
+            )
+            if len(found) > 1:
+                both = " and ".join(quoted(names[at]) for at in found[:2])
+                raise fault(path, f"several columns could be {role}: {both}. Rename one{hint}")
+            if found:
+                places[role] = found[0]
+            elif wanted.required:
                 shown = ", ".join(map(quoted, names[:_MOST_NAMES_SHOWN]))
                 cause = f"no {role} column among {shown}. Call it {' or '.join(wanted.names[:3])}"
-                hint = f", or name it in a sweep file: columns = {{ {role} = … }}"
-                raise fault(path, cause + hint * (chosen is not None))
-        return {role: places[role] for role in self.roles if role in places}
+                raise fault(path, cause + hint)
+        return places
 
-    def _usual(self, names: Sequence[str]) -> dict[str, int]:
+    def _usual(self, names: Sequence[str]) -> dict[str, list[int]]:
+        """For each role, the columns with the likeliest name that any has."""
         if all(name == f"column{at + 1}" for at, name in enumerate(names)):
             order = next((o for o in self.without_header if len(o) == len(names)), ())
-            return {role: at for at, role in enumerate(order) if role}
+            return {role: [at] for at, role in enumerate(order) if role}
         plain = [_plain(name) for name in names]
         return {
-            role: plain.index(name)
+            role: [at for at, own in enumerate(plain) if own == name]
             for role, wanted in self.roles.items()
             for name in map(_plain, reversed(wanted.names))
             if name in plain
@@ -118,4 +109,5 @@ class Layout:
 
 
 def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
+    """`CPU seconds (s)` becomes `cpuseconds`."""
+    return _UNIT_OR_MARK.sub("", unicodedata.normalize("NFKC", name).casefold())
