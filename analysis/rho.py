@@ -82,13 +82,16 @@ def rho_table(runs: pd.DataFrame, **basis: str) -> RhoTable:
 
 
 def rho_of_means(means: SeedMeans) -> RhoTable:
-    """ρ of the learners that have one, which may be none, with a note on each of the others."""
+    """ρ of the learners that have one, which may be none, with a note where one is missed."""
     accuracy, seconds = means.score.to_numpy(), means.cost.to_numpy()
     symbol = means.basis.symbol
     values = np.full(accuracy.shape, np.nan)
     notes = []
+    any_has_lambda = means.score.index.get_level_values(1).notna().any()
     for learner, rows in means.score.groupby(level="learner", sort=False).indices.items():
         lambdas = means.score.index[rows].get_level_values(1)
+        if any_has_lambda and lambdas.isna().all():
+            continue  # A baseline.
         if lambdas.notna().sum() < 2:
             found = f"only {symbol}={listed(lambdas.dropna().map(lambda_text))}"
             notes.append(

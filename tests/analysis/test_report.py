@@ -59,7 +59,7 @@ def test_learners_without_a_lambda_axis_get_every_table_but_rho(tmp_path):
     assert written(tmp_path, "time")["learner"].tolist() == ["tree", "arf", "arf", "arf", "moa"]
     assert written(tmp_path, "accuracy")["Avg"][0] == 51.5
     assert written(tmp_path, "rho")["Avg"].tolist() == RHO
-    assert all("needs two values" in note for note in found.notes) and len(found.notes) == 2
+    assert found.notes == ("ρ of moa needs two values of λ, and there is only λ=6.",)
     pd.testing.assert_frame_equal(rho_of_table(tmp_path / "report/runs.csv").rho, found.rho.rho)
 
 

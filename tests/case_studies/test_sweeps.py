@@ -22,7 +22,7 @@ def command(*arguments, cwd):
 
 def test_amazon_runs_at_once_on_its_sample_and_says_so(tmp_path):
     done = command("run", "amazon", "--out", "out", "--workers", "1", cwd=tmp_path)
-    assert "made-up sample" in done.stderr
+    assert "made-up sample" in done.stderr and "needs two values" not in done.stderr
     assert "made-up sample" in (tmp_path / "out/report/index.html").read_text()
     table = done.stdout[done.stdout.index("The amazon study") :]
     runs = rhosweep.load(tmp_path / "out")
