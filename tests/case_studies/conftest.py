@@ -12,4 +12,4 @@ def parser():
     for name in ("spacy", "textblob", "en_core_web_sm"):
         if importlib.util.find_spec(name) is None:
             reason = f"{name} is not installed: see docs/case-studies.md"
-            (pytest.fail if os.environ.get("RHOSWEEP_REQUIRE_PARSER") else pytest.skip)(reason)
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
