@@ -19,7 +19,8 @@ ROWS = 1200
 TABLES = {
     **{kind: {"kind": kind} for kind in KINDS},
     "moa-arf": MOA,
-    "block-ensemble": {"kind": "block-ensemble", "trees": 3, "block": 200},
+    "awe": {"kind": "awe", "block": 60},
+    "block-ensemble": {"kind": "block-ensemble", "trees": 3, "warm_up": 50, "block": 90},
     "river-arf in Python": {"kind": "river-arf", "tree_engine": "python", "trees": 2},
     "river's tree": {"kind": "river:tree.HoeffdingTreeClassifier", "grace_period": 50},
     "river's nested": {
