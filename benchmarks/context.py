@@ -98,11 +98,12 @@ def main() -> None:
         measure(*command, other, other, "--levels", 2)  # Compiles the kernels.
         size = sum(path.stat().st_size for path in large) / 1e6
         print(f"{given.reviews:,} reviews, {size:,.0f} MB")
-        print(f"{'':<28}{'a tenth, s':>12}{'all, s':>9}{'growth':>9}{'peak GB':>9}")
+        print(f"{'':<28}{'seconds':>9}{'CPU s':>9}{'a tenth':>9}{'growth':>9}{'peak GB':>9}")
         for name, arguments in steps.items():
             tenth, cost = measure(*arguments, *small), measure(*arguments, *large)
             growth = cost.cpu_seconds / tenth.cpu_seconds
-            times = f"{tenth.seconds:>12.1f}{cost.seconds:>9.1f}{growth:>9.1f}"
+            figures = cost.seconds, cost.cpu_seconds, tenth.cpu_seconds, growth
+            times = "".join(f"{figure:>9.1f}" for figure in figures)
             print(f"{name:<28}{times}{cost.peak_bytes / 1e9:>9.2f}", flush=True)
             over = cost.seconds > LIMIT_SECONDS or cost.peak_bytes > LIMIT_BYTES
             if "context" in arguments and (over or growth > LIMIT_GROWTH):

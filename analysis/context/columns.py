@@ -65,7 +65,7 @@ def _read_table(path: Path, settings: ContextSettings, order_by: int | str | Non
 
     def as_one_column() -> Table | None:
         if settings.separator is None and order_by is None and _is_prose(path, settings):
-            for separator in ",\t":
+            for separator in ",;\t":
                 with contextlib.suppress(RowFault):
                     table = read_table(path, settings.read_options(separator=separator))
                     if len(table.columns) == 1:
@@ -99,11 +99,12 @@ def _text_column(table: Table, wanted: int | str | None, usual: str) -> Column:
     named = [] if re.fullmatch(r"column\d+", usual) else _named(spelt, usual)
     found = named or (prose if len(prose) == 1 else _named(prose or spelt, *_TEXT_NAMES)) or prose
     # Short or repeated texts are typed as levels.
-    found = found or [c for c in spelt[:_MOST_COLUMNS_TRIED] if _mean_words(table, c) >= 2] or spelt
+    found = found or [c for c in spelt[:_MOST_COLUMNS_TRIED] if _mean_words(table, c) >= 2]
     if len(found) == 1:
         return found[0]
     if not found:
-        raise fault(table.path, f"no column holds text; there are {_names(list(table.columns))}")
+        cause = f"no column holds text among {_names(list(table.columns))}"
+        raise fault(table.path, f"{cause}; if one does, name it with --text")
     raise fault(table.path, f"the text could be in {_names(found)}; name one with --text")
 
 

@@ -144,6 +144,7 @@ class _Split:
             yield "growing", {"share": share, **scored.reading(rows)._asdict()}
 
         known, tested = ([*map(scored.reading, rows)] for rows in (self.calibration, self.scored))
+        errors: dict[str, list[float]]
         errors = {name: Line(known, name).errors(tested).tolist() for name in SIGNALS}
         raw = [100 * reading.confidence - reading.accuracy for reading in tested]
         for name, values in {**errors, RAW: raw if model.gives_probabilities else []}.items():

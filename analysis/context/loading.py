@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -103,7 +104,7 @@ class Loader:
 def _plain(label: Any) -> str:
     if isinstance(label, float | np.floating) and float(label).is_integer():
         label = int(label)
-    name = str(label).strip().removesuffix(".").casefold()
+    name = unicodedata.normalize("NFKC", str(label)).strip().removesuffix(".").casefold()
     return re.sub(r"^\+?(-?\d+)(\.0+)?$", r"\1", name)
 
 

@@ -72,7 +72,8 @@ class Comparison:
 
     def to_json(self) -> dict[str, Any]:
         values = {key.name: getattr(self, key.name) for key in fields(self) if key.compare}
-        return values | {"influential": self.influential and list(map(asdict, self.influential))}
+        nodes = None if self.influential is None else [asdict(node) for node in self.influential]
+        return values | {"influential": nodes}
 
 
 class _Collection(NamedTuple):
@@ -160,7 +161,7 @@ class TextMonitor:
         return [
             self._compare(
                 corpus.window(start, stop),
-                guesses and guesses._make(part[start:stop] for part in guesses),
+                guesses.window(start, stop) if guesses else None,
             )
             for start, stop in bounds
         ]

@@ -16,9 +16,8 @@ from rhosweep.errors import InputError
 from rhosweep.sweep.publish import publishing
 
 MOST_NEW_TREES = 3
-_MOST_AT_FIRST_LEVEL = 50
-_MOST_CHILDREN = {1: 0, 2: 50, 3: 12, 4: 5, 5: 4}
-"""By the depth of the tree, so that it shows some thousands of nodes."""
+_MOST_SIBLINGS = (50, 10, 5, 3, 2)
+"""At each level, so that a tree shows some thousands of nodes."""
 _MOST_WORDS_SHOWN = 30
 _FIGURES = ("context-similarity", "context-accuracy", "context-calibration")
 _MARK = b"<h1>Contextual analysis"
@@ -117,13 +116,17 @@ def _changed_words(found: Findings) -> Table:
 
 
 def _shown(tree: Tree) -> ShownTree:
-    def branches(nodes: list[Node], most: int) -> tuple[list[Branch], int]:
-        """Influential nodes have the first claim to the room, then those of the commonest words."""
-        kept = set(sorted(nodes, key=lambda node: not node.is_influential)[:most])
-        below = _MOST_CHILDREN[tree.depth]
-        found = [Branch(node, *branches(node.children, below)) for node in nodes if node in kept]
+    """The paths to the listed influential nodes are always shown."""
+    listed = list(influential_nodes(tree))
+    paths = [one.path for one in listed]
+
+    def branches(nodes: list[Node], depth: int, paths: list) -> tuple[list[Branch], int]:
+        found = []
+        for place, node in enumerate(nodes):
+            own = [path for path in paths if path[depth:] and path[depth] == node.words]
+            if own or place < _MOST_SIBLINGS[depth]:
+                found.append(Branch(node, *branches(node.children, depth + 1, own)))
         return found, len(nodes) - len(found)
 
-    table = summary.influential_table(tree.corpus.name, influential_nodes(tree))
-    shown = branches(tree.nodes, _MOST_AT_FIRST_LEVEL)
-    return ShownTree(tree, *shown, table if tree.classes else None)
+    table = summary.influential_table(tree.corpus.name, listed) if tree.classes else None
+    return ShownTree(tree, *branches(tree.nodes, 0, paths), table)

@@ -18,7 +18,7 @@ _MOST_MARKERS = 60
 
 def similarities(found: Findings) -> Figure:
     figure, (panel,) = panels(["Similarity to the training texts"], 1, 1.6, _unit(found))
-    panel.plot(*_series(found, "similarity"), color=BLUE, **_style(found, "o"))
+    panel.plot(*_series(found, "similarity"), color=BLUE, clip_on=False, **_style(found, "o"))
     panel.set_ylim(0, 1.04)
     _name_places(panel, found)
     return figure

@@ -20,7 +20,7 @@ class ContextSettings(Settings):
     classes: dict[Any, Any] = Field(default_factory=dict)
     language: str = "english"
     levels: Depth = 1
-    depth: Depth = 3
+    depth: Depth = 5
     influential: bool = False
     classifier: Any = "naive-bayes"
     estimator: Method | None = None

@@ -96,6 +96,7 @@ def test_the_page_has_the_trees_and_keeps_names_as_text(run):
         ("train.csv a.csv", "", "the file is empty"),
         ("train.csv a.csv", "label,text\n", "no rows"),
         ("train.csv a.csv", "x,y\n1,2\n3,4\n", "no column holds text"),
+        ("train.csv a.csv", "label,text\ngood,\nbad,\ngood,\n", "no column holds text"),
         ("train.csv a.csv", "pro,con\nit is very loud,it is so dear\n", "name one with --text"),
         ("train.csv a.csv", "label,text\n1,it is loud\n0,loud,dear\n1,a fine one\n", "line 3"),
         ("train.csv new.csv --text reviw", "", "Did you mean 'review'"),

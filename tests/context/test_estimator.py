@@ -38,7 +38,8 @@ def test_the_line_is_scipys():
     [*((name, None) for name in classifiers.BUILT_IN), (pipeline(), "similarity")],
 )
 def test_a_fall_is_estimated_and_flagged_without_labels(classifier, estimator):
-    options = {"calibrate": [OTHER], "classifier": classifier, "estimator": estimator}
+    labelled = [OTHER, reviews(400, 1, domain=2)]
+    options = {"calibrate": labelled, "classifier": classifier, "estimator": estimator}
     home, away, unlabelled = context(TRAIN, HOME, AWAY, AWAY[0], **options)
     assert (home.warning, away.warning) == (False, True)
     assert home.measured_accuracy - away.measured_accuracy > 15
