@@ -24,11 +24,11 @@ def found_in(folder: Path | None, entry: Any) -> Any:
     name = Path(entry["path"]).name
     for depth in _DEPTHS:
         for suffix in ("", ".gz"):
-            first, *others = sorted(folder.glob(depth + glob.escape(name) + suffix)) or [None]
-            if others:
-                raise InputError(f"data: both {first} and {others[0]} fit: give the folder of one")
-            if first:
-                return {**entry, "path": first}
+            fits = sorted(folder.glob(depth + glob.escape(name) + suffix))
+            if len(fits) > 1:
+                raise InputError(f"data: both {fits[0]} and {fits[1]} fit: give the folder of one")
+            if fits:
+                return {**entry, "path": fits[0]}
     return {**entry, "path": folder / name}
 
 

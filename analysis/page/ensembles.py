@@ -115,8 +115,9 @@ def accuracy_with_alarms(scope: Scope, runs: pd.DataFrame, cumulative: bool) -> 
             accuracy = np.cumsum(accuracy * np.diff(ends, prepend=0)) / ends
         alarms = alarms_of(run.events)
         alarms = alarms[:: len(alarms) // _MOST_MARKS + 1]
-        panel.plot(ends, accuracy, **style | {"marker": "", "linewidth": 0.9})
-        panel.plot(alarms, np.interp(alarms, ends, accuracy), **style | {"linestyle": ""})
+        colour, heights = style["color"], np.interp(alarms, ends, accuracy)
+        panel.plot(ends, accuracy, color=colour, linestyle=style["linestyle"], linewidth=0.9)
+        panel.plot(alarms, heights, color=colour, linestyle="", marker=style["marker"])
     return _with_legend(figure, styles)
 
 

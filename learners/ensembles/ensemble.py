@@ -39,7 +39,8 @@ class Ensemble(Predictor):
         predictions, done = np.empty(len(staged.labels), np.int32), 0
         step = min(_MOST_ROWS, _MOST_VOTES // self.classes)
         while done < len(predictions):
-            made = self.advance(*(array[done : done + step] for array in staged))
+            part = slice(done, done + step)
+            made = self.advance(staged.features[part], staged.labels[part])
             predictions[done : done + len(made)] = made
             done, self.seen = done + len(made), self.seen + len(made)
         return predictions

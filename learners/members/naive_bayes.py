@@ -46,7 +46,7 @@ class _Multinomial(Member):
         self._counts = np.full((len(self._counted), classes), smoothing)
         self._totals = self._counts.sum(axis=0)
         # It gives the classes' prior shares, even where it has no feature.
-        self._root = HoeffdingTree(_ROOT, [features[at] for at in self._others], classes)
+        self._root = HoeffdingTree(_ROOT, [features[int(at)] for at in self._others], classes)
         _weigh_counts()
 
     def predict_proba(self, features: Features) -> Shares:

@@ -7,11 +7,9 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from rhosweep.cli.file_options import FILE_OPTIONS
-from rhosweep.sweep.sweep_file import BUILT_IN
 
-Sweep = Annotated[
-    str, Argument(metavar="SWEEP", help=f"A TOML file, or one of {', '.join(BUILT_IN)}.")
-]
+_BUILT_IN = "paper, amazon, hotels, tweets, dae, block-ensemble or window-forest"
+Sweep = Annotated[str, Argument(metavar="SWEEP", help=f"A TOML file, or {_BUILT_IN}.")]
 Folder = Annotated[str, Argument(metavar="DIR", help="A sweep's folder.")]
 Out = Annotated[str, Option(metavar="DIR", help="The sweep's folder, created if need be.")]
 Retime = Annotated[

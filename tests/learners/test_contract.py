@@ -20,7 +20,7 @@ TABLES = {
     **{kind: {"kind": kind} for kind in KINDS},
     "moa-arf": MOA,
     "awe": {"kind": "awe", "block": 60},
-    "block-ensemble": {"kind": "block-ensemble", "trees": 3, "warm_up": 50, "block": 90},
+    "block-ensemble": {"kind": "block-ensemble", "trees": 3, "warm_up": 130, "block": 270},
     "river-arf in Python": {"kind": "river-arf", "tree_engine": "python", "trees": 2},
     "river's tree": {"kind": "river:tree.HoeffdingTreeClassifier", "grace_period": 50},
     "river's nested": {

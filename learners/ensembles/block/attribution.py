@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import entropy
+from scipy.special import entr
 
 from rhosweep.data_gen.schema import Schema
 from rhosweep.learners.ensembles.block.preparation import commonest
@@ -113,12 +113,16 @@ def information_gain(bins: NDArray[np.intp], labels: NDArray[np.integer]) -> flo
     1.0
     """
     joint = bins + (_BINS + 1) * labels.astype(np.intp)
-    bits = [entropy(np.bincount(codes), base=2) for codes in (bins, labels, joint)]
+    bits = [_bits(np.bincount(codes)) for codes in (bins, labels, joint)]
     return round(float(bits[0] + bits[1] - bits[2]), 12) + 0
 
 
 def divergence(first: NDArray[np.intp], second: NDArray[np.intp]) -> float:
     """Jensen and Shannon's, from 0 for equal shares of the bins to 1 for none in common."""
     shares = [np.bincount(bins, minlength=_BINS + 1) / len(bins) for bins in (first, second)]
-    mixed = entropy(shares[0] + shares[1], base=2)
-    return round(float(mixed - entropy(shares, base=2, axis=1).mean()), 12) + 0
+    apart = (_bits(shares[0]) + _bits(shares[1])) / 2
+    return round(_bits(shares[0] + shares[1]) - apart, 12) + 0
+
+
+def _bits(counts: NDArray[Any]) -> float:
+    return float(entr(counts / counts.sum()).sum() / np.log(2))

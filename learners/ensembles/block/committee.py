@@ -78,7 +78,7 @@ class _Forest(RandomForestClassifier):
     def predict_proba(self, features: Features) -> Shares:
         # On a block, scikit-learn's dispatch to each tree takes ten times as long as the tree.
         features = np.ascontiguousarray(features, np.float32)
-        return as_shares(sum(tree.tree_.predict(features) for tree in self.estimators_))
+        return as_shares(np.sum([tree.tree_.predict(features) for tree in self.estimators_], 0))
 
 
 class _BayesTree:
