@@ -11,12 +11,15 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
 import java.io.Serializable;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import moa.classifiers.trees.ARFHoeffdingTree;
+import moa.core.SizeOf;
 import moa.core.Utils;
 
 /** Tests and trains MOA's forest a chunk at a time, so that no instance crosses from Python. */
@@ -24,6 +27,16 @@ public final class ChunkLoop implements Serializable {
     private static final long serialVersionUID = 1;
     private static final long WARNING = 0, REPLACEMENT = 1;
     private static final int SUBSPACE_AS_COUNT = 0;
+
+    // MOA looks once for its measuring agent, and prints what reads like a failure without it.
+    static {
+        PrintStream out = System.out, err = System.err;
+        System.setOut(new PrintStream(OutputStream.nullOutputStream()));
+        System.setErr(System.out);
+        SizeOf.sizeOf("");
+        System.setOut(out);
+        System.setErr(err);
+    }
 
     private final AdaptiveRandomForest forest = new AdaptiveRandomForest();
     private final InstancesHeader header;

@@ -126,3 +126,13 @@ def test_a_sweep_stores_moas_own_time_beside_the_processs(tmp_path):
     runs = rhosweep.load(tmp_path)
     assert runs["engine"].str.startswith("MOA").all()
     assert (runs["loop_microseconds"] / 1e6).between(1e-6, runs["cpu_seconds"]).all()
+
+
+def test_measuring_a_tree_prints_no_complaint():
+    """A tree measures itself after a weight of two million. MOA complains once in a process."""
+    script = (
+        "import jpype; from rhosweep.learners.peers.jvm import chunk_loop_class; "
+        "chunk_loop_class(); jpype.JClass('moa.core.SizeOf').fullSizeOf('a tree')"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+    assert done.stdout + done.stderr == b""
