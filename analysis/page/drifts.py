@@ -1,6 +1,7 @@
 """The parts of the page that read runs' curves, events and predictions."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from rhosweep.analysis.page.content import Item
 from rhosweep.analysis.page.scope import MOST_SEEDS, Scope
 from rhosweep.analysis.recovery import drift_recovery
 from rhosweep.learners.learner import EVENT, EventKind
+
+_PREDICTIONS_AT_ONCE = 2**29
 
 
 class Curves(NamedTuple):
@@ -52,13 +55,18 @@ def curves(scope: Scope, learner: str | None, contenders: dict[str, pd.DataFrame
 
 
 def dips(scope: Scope, contenders: dict[str, pd.DataFrame], of: str = "") -> list[Item]:
-    found = []
+    by_stream = defaultdict(list)
     for name, rows in contenders.items():
-        for _, runs in _by_stream(scope, rows):
+        for stream, runs in _by_stream(scope, rows):
             if json.loads(runs["drifts"].iloc[0]):
-                runs = scope.parts.attach(runs, ["correct"])
-                found.append(drift_recovery(runs).assign(contender=name))
-    found = [one for one in found if len(one)]
+                by_stream[stream].append(runs.assign(learner=name))
+    found = []
+    for each in by_stream.values():
+        # A stream's λs share their files, so they are read together as far as memory allows.
+        step = max(1, _PREDICTIONS_AT_ONCE // max(1, int(each[0]["instances"].sum())))
+        for start in range(0, len(each), step):
+            runs = scope.parts.attach(pd.concat(each[start : start + step]), ["correct"])
+            found.append(drift_recovery(runs).rename(columns={"learner": "contender"}))
     return list(tables.recovery(pd.concat(found), of)) if found else []
 
 
