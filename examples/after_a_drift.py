@@ -4,6 +4,8 @@ import sys
 
 import rhosweep
 
+if not sys.argv[1:]:
+    sys.exit(__doc__)
 runs = rhosweep.load(sys.argv[1], parts=["correct"])
 dips = rhosweep.drift_recovery(runs)
 print(dips.groupby(["learner", "lambda"])[["depth", "recovery"]].median().round(1).to_string())

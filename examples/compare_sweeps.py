@@ -4,6 +4,8 @@ import sys
 
 import rhosweep
 
+if not sys.argv[1:]:
+    sys.exit(__doc__)
 runs = rhosweep.load(*sys.argv[1:])
 test = rhosweep.friedman(runs)
 print(f"Friedman's p is {test.p:.3f}. Ranks {test.critical_difference:.2f} apart differ:")

@@ -11,7 +11,7 @@ import rhosweep
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 EXPECTED = {
-    "which_lambda.py": ["probability of being best", "last-window accuracy differences"],
+    "which_lambda.py": ["probability of being best", "last-window accuracy", "On work"],
     "compare_sweeps.py": ["Friedman's p", "first/arf λ=1", "second/arf λ=6", "on_front"],
     "after_a_drift.py": ["recovery", "only_first", "AGR_a"],
 }
@@ -31,3 +31,10 @@ def test_example(name, sweeps, monkeypatch, capsys):
     runpy.run_path(str(EXAMPLES / name), run_name="__main__")
     shown = capsys.readouterr().out
     assert all(words in shown for words in EXPECTED[name]) and "nan" not in shown.lower()
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_without_a_folder_an_example_says_how_it_is_called(name, monkeypatch):
+    monkeypatch.setattr(sys, "argv", [name])
+    with pytest.raises(SystemExit, match=f"examples/{name} DIR"):
+        runpy.run_path(str(EXAMPLES / name), run_name="__main__")
