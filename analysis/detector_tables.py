@@ -93,7 +93,8 @@ class DetectorTables:
         headings = ["A", "B", "A − B (points)", "Only A", "Only B", "p", "Seeds won, lost"]
         for stream, runs in self.runs.groupby("stream", sort=False):
             chosen = self.at_their_best(runs)
-            leaders, others = [], []
+            leaders: list[pd.DataFrame] = []
+            others: list[pd.DataFrame] = []
             for _, own in self.parts.attach(chosen, ["correct"]).groupby("contender", sort=False):
                 (leaders if own["detector"].iloc[0] == first else others).append(own)
             rows = [

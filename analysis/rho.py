@@ -87,16 +87,16 @@ def rho_of_means(means: SeedMeans) -> RhoTable:
     symbol = means.basis.symbol
     values = np.full(accuracy.shape, np.nan)
     notes = []
-    any_has_lambda = means.score.index.get_level_values(1).notna().any()
+    if len(means.score) and means.score.index.get_level_values(1).isna().all():
+        notes.append(f"ρ needs two values of {symbol}, and there is none.")
     for learner, rows in means.score.groupby(level="learner", sort=False).indices.items():
         lambdas = means.score.index[rows].get_level_values(1)
-        if any_has_lambda and lambdas.isna().all():
+        if lambdas.isna().all():
             continue  # A baseline.
         if lambdas.notna().sum() < 2:
             found = f"only {symbol}={listed(lambdas.dropna().map(lambda_text))}"
             notes.append(
-                f"ρ{of_learner(learner)} needs two values of {symbol}, "
-                f"and there is {found if lambdas.notna().any() else 'none'}."
+                f"ρ{of_learner(learner)} needs two values of {symbol}, and there is {found}."
             )
         else:
             rows = rows[lambdas.notna()]

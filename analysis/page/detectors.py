@@ -31,7 +31,8 @@ _RULE = (
 )
 _CAUTION = (
     "In McNemar's test, each learner stands at its most accurate setting on that stream, which "
-    "flatters one with a large grid. Errors that come in runs make p too small."
+    "flatters one with a large grid. Errors that come in runs make p too small. On a data file "
+    "the seeds share their instances, so they are not independent tests."
 )
 
 
@@ -51,7 +52,9 @@ def detector_sections(scope: Scope) -> Iterator[Section]:
             "Accuracy against the detector's window, at the best of the other settings. "
             "A learner with one window or none is a level line."
         )
-        items += scope.draw(None, "windows", caption, lambda _: against_window(found.runs))
+        # Baselines can lie so far below that the other lines would merge.
+        drawn = found.runs[~found.runs["detector"].isin(["majority", "no-change"])]
+        items += scope.draw(None, "windows", caption, lambda _: against_window(drawn))
     yield Section("Detectors", [*items, *[_CAUTION] * bool(tests), *tests])
 
 
@@ -63,7 +66,7 @@ def alarm_times(found: DetectorTables) -> "Figure":
     streams = list(found.watched.groupby("stream", sort=False))[:_MOST_PANELS]
     height = 0.15 * min(found.watched["family"].nunique(), _MOST_FAMILIES) + 0.1
     figure, panels = canvas.panels([name for name, _ in streams], 1, height, "Instances")
-    true_drift = {"color": canvas.VERMILION, "linewidth": 0.8, "linestyle": ":"}
+    true_drift: dict = {"color": canvas.VERMILION, "linewidth": 0.8, "linestyle": ":"}
     for panel, (_, runs) in zip(panels, streams, strict=True):
         shown = found.at_their_best(runs).sort_values("seed", kind="stable")
         shown = found.parts.attach(shown.drop_duplicates("family")[:_MOST_FAMILIES], ["events"])

@@ -91,6 +91,11 @@ def _random_below(work: _Work, limit: int) -> np.int64:
 
 
 @inlined
+def _lowest_bit(bits: np.uint64) -> int:
+    return np.int64(trailing_zeros(bits))  # type: ignore[call-arg, return-value]
+
+
+@inlined
 def _clear(counts: Ints) -> None:
     for at in range(len(counts)):
         counts[at] = 0
@@ -136,7 +141,7 @@ def _best_cut(
     for word in range(len(work.marks)):
         bits, work.marks[word] = work.marks[word], 0
         while bits:
-            row = work.order[feature, word * _WORD_BITS + np.int64(trailing_zeros(bits))]
+            row = work.order[feature, word * _WORD_BITS + _lowest_bit(bits)]
             bits &= bits - _ONE
             value, label, weight = work.columns[feature, row], work.labels[row], work.weights[row]
             if min_leaf <= left_rows <= stop - start - min_leaf and value > previous:
