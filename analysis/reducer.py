@@ -53,7 +53,7 @@ def load(folder: Path | str) -> pd.DataFrame:
 
 def reduce(folder: Path) -> Reduced:
     """Merge the finished runs of the current plan into `results.h5`."""
-    if _only_results(folder):
+    if folder.is_file() or _only_results(folder):
         return Reduced(load(folder), None, [])
     stored = store.read_runs(folder)
     if (others := _merged_ids(folder) - _ids(stored)) and others - store.finished_ids(folder)[0]:

@@ -13,7 +13,7 @@ from rhosweep.analysis.means import shared_average
 from rhosweep.analysis.page.document import write_page
 from rhosweep.analysis.tables import paper_table
 from rhosweep.errors import InputError
-from rhosweep.sweep.manifest import REPORT
+from rhosweep.sweep.manifest import MANIFEST, REPORT, RESULTS
 from rhosweep.sweep.publish import publishing
 from rhosweep.sweep.result_file import DOCUMENTS
 
@@ -22,13 +22,14 @@ _MARK = ".rhosweep-report"
 
 def report(*sweeps: Path, out: Path | None = None, figures: bool = True, **basis: str) -> Report:
     """Write each sweep's `results.h5`, and one report on the runs that have finished."""
-    chosen = Basis(**basis)
+    chosen, sweeps = Basis(**basis), tuple(map(_folder_if_known, sweeps))
     if out is not None:
         _refuse_foreign_files(out)
-    elif len(sweeps) == 1:
+    elif len(sweeps) == 1 and not sweeps[0].is_file():
         out = sweeps[0] / REPORT / _subfolder(chosen)
     else:
-        raise InputError("a report on several sweeps needs a folder of its own: give --out")
+        what = "several sweeps" if sweeps[1:] else "a file"
+        raise InputError(f"a report on {what} needs a folder of its own: give --out")
     try:
         found = analyse(sweeps, out, chosen)
         out.mkdir(parents=True, exist_ok=True)
@@ -38,6 +39,10 @@ def report(*sweeps: Path, out: Path | None = None, figures: bool = True, **basis
     except OSError as error:
         raise InputError(f"cannot write the report in {out}: {error.strerror}") from None
     return found
+
+
+def _folder_if_known(sweep: Path) -> Path:
+    return sweep.parent if sweep.name == RESULTS and (sweep.parent / MANIFEST).exists() else sweep
 
 
 def _subfolder(basis: Basis) -> str:

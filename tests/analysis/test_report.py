@@ -97,6 +97,15 @@ def test_a_copied_folder_gives_the_same_runs(tmp_path, absent):
     assert written(copy, "rho")["Avg"].tolist() == RHO
 
 
+def test_a_results_file_can_stand_for_its_sweep(tmp_path):
+    original = report(store(tmp_path / "sweep", make_plan()))
+    assert report(tmp_path / "sweep/results.h5").out == original.out
+    sent = shutil.copy(tmp_path / "sweep/results.h5", tmp_path / "sent.h5")
+    with pytest.raises(InputError, match="give --out"):
+        report(sent)
+    assert report(sent, out=tmp_path / "out", figures=True).rho.average.tolist() == RHO
+
+
 def test_runs_that_only_results_h5_holds_survive_a_new_plan(tmp_path):
     original = report(store(tmp_path, make_plan()))
     shutil.rmtree(tmp_path / "attempts")
