@@ -147,9 +147,7 @@ def _settle(path: Path, guesses: list[_Guess], source: Untyped, remedy: str) -> 
         certain.add(Numbers(source.decimal))
     for guess in guesses:
         column, place = guess.column, (guess.column.place, guess.column.name)
-        native = source.has_own_numbers and guess.ambiguous and "." in guess.ambiguous[1]
-        known = {Numbers(".")} if native and column.kind == "numeric" else certain
-        if guess.ambiguous and len(followed := [s for s in guess.spellings if s in known]) == 1:
+        if guess.ambiguous and len(followed := [s for s in guess.spellings if s in certain]) == 1:
             guess.spellings = followed
         if guess.unfit:
             line, value = guess.unfit

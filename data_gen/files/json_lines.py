@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from rhosweep.data_gen.files.spellings import without_missing
+from rhosweep.data_gen.files.spellings import surely_decimal, without_missing
 from rhosweep.data_gen.files.spool import MOST_UNDECLARED_COLUMNS, Spool, Untyped
 from rhosweep.data_gen.files.table import fault
 from rhosweep.data_gen.files.text import read_lines
 
 # Numbers stay as they are written, to be typed as any other cell is.
-_decode = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).decode
+_decode = json.JSONDecoder(parse_float=surely_decimal, parse_int=str, parse_constant=str).decode
 
 
 def read_json_lines(path: Path, encoding: str) -> Untyped:
@@ -33,7 +33,7 @@ def read_json_lines(path: Path, encoding: str) -> Untyped:
     # An object that is null in some lines has no column of its own.
     outer = {name.rpartition(".")[0] for name in order if "." in name}
     names = {keys[n]: n for n in order if n not in outer or keys[n] in spool.filled}
-    return Untyped(names, spool, ("JSON Lines", encoding), has_own_numbers=True)
+    return Untyped(names, spool, ("JSON Lines", encoding))
 
 
 def _row(path: Path, line: str, number: int) -> dict[str, Any]:

@@ -32,6 +32,11 @@ def without_missing(words: pa.Array) -> pa.Array:
     return pc.if_else(pc.is_in(words, pa.array(MISSING)), pa.scalar(None, words.type), words)
 
 
+def surely_decimal(number: str) -> str:
+    """A format's own number, spelt so that its point cannot be taken to group thousands."""
+    return f"{number}0" if number[-4:-3] == "." and number[-3:].isdigit() else number
+
+
 class Parsed(NamedTuple):
     values: NDArray[np.float64]
     unfit: NDArray[np.bool_]

@@ -59,5 +59,3 @@ class Untyped(NamedTuple):
     decimal: str | None = "."
     """The decimal mark to assume where no value tells, if the format makes one likely."""
     strings_are_declared: bool = False
-    has_own_numbers: bool = False
-    """The format's numbers come spelt with a point, whatever its text cells use."""

@@ -15,6 +15,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from rhosweep.data_gen.files.grid import Rows, read_grid
 from rhosweep.data_gen.files.options import ReadOptions
+from rhosweep.data_gen.files.spellings import surely_decimal
 from rhosweep.data_gen.files.spool import Untyped
 from rhosweep.data_gen.files.table import fault, quoted
 from rhosweep.errors import unknown
@@ -35,7 +36,7 @@ def read_spreadsheet(path: Path, options: ReadOptions) -> Untyped:
             path, f"not a readable workbook; unpack a zip archive first ({error})"
         ) from None
     names, spool, layout = read_grid(path, _rows(sheet), options.header)
-    return Untyped(names, spool, (f"sheet {quoted(sheet.name)}", *layout), has_own_numbers=True)
+    return Untyped(names, spool, (f"sheet {quoted(sheet.name)}", *layout))
 
 
 def _refuse_huge_sheets(path: Path) -> None:
@@ -80,4 +81,4 @@ def _rows(sheet: CalamineSheet) -> Iterator[Rows]:
 
 
 def _text(cell: Any) -> str:
-    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+    return surely_decimal(repr(cell).removesuffix(".0")) if isinstance(cell, float) else str(cell)

@@ -74,6 +74,8 @@ def test_a_formats_own_numbers_do_not_follow_the_decimal_commas_of_its_texts(sav
     sheet = workbook(A={1: ["a", "b"], 2: [1.125, "1,5"]})
     assert rows_of(save(sheet, "a.xlsx"))[1] == [(1.125, 1.5)]
     assert rows_of(save('{"a": 1.125, "b": "1,5"}', "a.jsonl"))[1] == [(1.125, 1.5)]
+    typed = workbook(A={1: ["a", "b"], 2: ["1.125", "1,5"]})
+    assert rows_of(save(typed, "a.xlsx"))[1] == [(1125, 1.5)]
 
 
 def test_parquet_keeps_its_own_types(tmp_path):
