@@ -92,7 +92,7 @@ def alarms() -> None:
     """With a Hoeffding tree: alarms per 100,000 stationary instances; drifts found (delay)."""
     print(" " * 32, *(f"{name:>13}" for name in (*STATIONARY, *PLANTED)))
     for name, table in ({kind: {"kind": kind} for kind in KINDS} | AS_SPECIFIED).items():
-        seeds = SEEDS[:1] if name == "kswin" else SEEDS  # It takes a millisecond per instance.
+        seeds = SEEDS[:1] if name == "kswin" else SEEDS  # It is by far the slowest.
         rows, cells = 10_000, []
         for stream in STATIONARY.values():
             count = sum(len(_alarms(table, stream, seed, rows)) for seed in seeds)
