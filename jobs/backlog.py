@@ -7,10 +7,9 @@ from pathlib import Path
 from rhosweep.analysis.wording import counted
 from rhosweep.jobs.checkpoints import Checkpoints
 from rhosweep.jobs.tasks import block_size
-from rhosweep.sweep.comparability import split_blocks
 from rhosweep.sweep.plan import Block, Plan
 from rhosweep.sweep.publish import remove_abandoned
-from rhosweep.sweep.store import finished_ids, read_runs
+from rhosweep.sweep.store import finished_ids, tally_runs
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ def take_backlog(
     """
     remove_abandoned(folder)
     stored = finished_ids(folder)[0]
-    split = split_blocks(read_runs(folder, plan=plan).columns) if retime else {}
+    split = tally_runs(folder, plan).splits if retime else {}
     checkpoints = Checkpoints(folder)
     checkpoints.discard(stored - queued)
     taken = stored | queued

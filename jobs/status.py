@@ -15,10 +15,10 @@ from rhosweep.jobs.slurm.causes import MEMORY, cause_of, log_text, lost_tasks
 from rhosweep.jobs.slurm.queue import Queue
 from rhosweep.jobs.slurm.submission import MPI, REDUCER
 from rhosweep.sweep.attempt import Failure, read_failures
-from rhosweep.sweep.comparability import split_blocks, split_notes
+from rhosweep.sweep.comparability import split_notes
 from rhosweep.sweep.manifest import REPORT
 from rhosweep.sweep.plan import Plan
-from rhosweep.sweep.store import read_runs
+from rhosweep.sweep.store import tally_runs
 
 STATES = ("done", "running", "queued", "failed", "missing")
 
@@ -76,12 +76,12 @@ class Status:
 
 def sweep_status(folder: Path, plan: Plan) -> Status:
     queue, activities = Queue(folder), live_activities(folder)
-    stored = read_runs(folder, plan=plan)
-    done = set(stored.columns.get("id", ()))
+    stored = tally_runs(folder, plan)
+    done = set(stored.ids)
     # Two learners or streams may share a run, which then counts for each.
     left = [
         (run_id, block, variant)
-        for block in (plan.blocks() if len(stored) < plan.run_count else ())
+        for block in (plan.blocks() if len(stored.ids) < plan.run_count else ())
         for variant, run_id in zip(block.variants, block.run_ids(), strict=True)
         if run_id not in done
     ]
@@ -95,22 +95,21 @@ def sweep_status(folder: Path, plan: Plan) -> Status:
         if run_id in failures
     ]
     counts = Counter(pending.get(run_id) for run_id, _, _ in left)
-    splits = split_blocks(stored.columns)
     notes = _queue_notes(queue, bool(undone))
     if queue.submissions and not (undone or queue.live or activities):
-        notes += _report_notes(folder, stored.columns["finished"].max())
+        notes += _report_notes(folder, stored.last_finished)
     return Status(
         total=plan.run_count,
-        done=len(stored),
+        done=len(stored.ids),
         running=counts["running"],
         queued=counts["queued"],
         failed=len(failed),
         missing=counts[None] - len(failed),
         failures=failed,
         damaged=stored.damaged,
-        split=len(splits),
+        split=len(stored.splits),
         jobs=list(dict.fromkeys(one.job.job_id for one in queue.live)),
-        notes=[*notes, *split_notes(splits.values())],
+        notes=[*notes, *split_notes(stored.splits.values())],
     )
 
 

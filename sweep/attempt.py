@@ -105,7 +105,7 @@ class Attempt:
         for part, shares in parts.items():
             columns |= result_file.span_columns(part, np.array([len(share) for share in shares]))
         image = io.BytesIO()
-        with result_file.created(image, columns) as file:
+        with result_file.created_with_end_mark(image, columns) as file:
             for part, shares in parts.items():
                 file[part] = np.concatenate(shares)
         return image

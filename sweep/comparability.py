@@ -33,14 +33,6 @@ def _differ(name: str, values: list[str]) -> bool:
     return resumed_elsewhere or len(set(values)) > 1
 
 
-def split_blocks(runs: Any) -> dict[tuple[str, str, int], str]:
-    """The split blocks among `runs` (columns or a DataFrame), by learner, stream and seed."""
-    if "split" not in runs:
-        return {}
-    blocks = zip(runs["learner"], runs["stream"], map(int, runs["seed"]), strict=True)
-    return {block: split for block, split in zip(blocks, runs["split"], strict=True) if split}
-
-
 def split_notes(splits: Iterable[str]) -> list[str]:
     """What to tell the reader, given the `split` of each split block."""
     counts = Counter(splits)

@@ -128,10 +128,6 @@ class Plan:
         chosen = every if variants is None else tuple(every[at] for at in variants)
         return Block(self.learners[learner], self.streams[stream], seed, chosen)
 
-    def blocks_without(self, run_ids: Collection[str]) -> list[Block]:
-        """What is left to do once these runs are done."""
-        return [left for block in self.blocks() if (left := block.without(run_ids)).variants]
-
     def to_json(self) -> dict[str, Any]:
         # Not `asdict`, whose deep copies would take seconds on a large grid.
         learners = [

@@ -9,7 +9,8 @@ HDF5 is only ever handed open Python files, so it takes no locks, which fail on 
 """
 
 import contextlib
-from collections.abc import Iterator, Mapping, Sequence
+import os
+from collections.abc import Container, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -23,6 +24,7 @@ FORMAT = "rhosweep-results"
 FORMAT_VERSION = 1
 DOCUMENTS = ("parameters", "stream_parameters", "schema", "drifts", "versions", "findings")
 PARTS = ("curves", "events", "correct")
+_END_MARK = b"rhosweep-end"
 
 Columns = dict[str, NDArray[Any]]
 """A table, a row per run. Text columns are object arrays of `str`."""
@@ -36,6 +38,9 @@ def opened(path: Path) -> Iterator[h5py.File]:
     """Open a result file to read. One from a later release is an `InputError`."""
     with path.open("rb") as raw, h5py.File(raw, "r") as file:
         refuse_newer_format(path, file.attrs["format_version"], FORMAT_VERSION)
+        raw.seek(-len(_END_MARK), os.SEEK_END)
+        if raw.read() != _END_MARK and "end_mark" in file.attrs:
+            raise OSError(f"{path} lacks its end")
         yield file
 
 
@@ -61,12 +66,24 @@ def created(raw: BinaryIO, columns: Columns) -> Iterator[h5py.File]:
         yield file
 
 
-def read_columns(file: h5py.File) -> Columns:
-    """The table of runs, with its texts decoded and its documents filled in."""
+@contextlib.contextmanager
+def created_with_end_mark(raw: BinaryIO, columns: Columns) -> Iterator[h5py.File]:
+    """An interrupted copy may have the full size and end in zeros, which HDF5 takes for data."""
+    with created(raw, columns) as file:
+        file.attrs["end_mark"] = np.bytes_(_END_MARK)
+        yield file
+    raw.seek(0, os.SEEK_END)
+    raw.write(_END_MARK)
+
+
+def read_columns(file: h5py.File, only: Container[str] | None = None) -> Columns:
+    """The table of runs, or `only` some columns, with texts decoded and documents filled in."""
     table = file["runs"][:]
     documents = file["documents"].asstr()[:]
     columns: Columns = {}
     for name in table.dtype.names:
+        if only is not None and name not in only:
+            continue
         if name in DOCUMENTS:
             columns[name] = documents[table[name]]
         elif table.dtype[name].kind == "S":

@@ -9,8 +9,9 @@ To write runs, as a test may, use `manifest.write_manifest` and `attempt.Attempt
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import h5py
 import numpy as np
@@ -18,9 +19,9 @@ from numpy.typing import NDArray
 
 from rhosweep.errors import InputError
 from rhosweep.sweep import result_file
-from rhosweep.sweep.comparability import split_of_runs
+from rhosweep.sweep.comparability import SPLITS, split_of_runs
 from rhosweep.sweep.manifest import ATTEMPTS, RESULTS, read_plan
-from rhosweep.sweep.plan import Plan
+from rhosweep.sweep.plan import Block, Plan
 from rhosweep.sweep.publish import publishing
 from rhosweep.sweep.result_file import PARTS, Columns
 
@@ -78,20 +79,46 @@ def finished_ids(folder: Path, prefix: str = "") -> tuple[set[str], list[Path]]:
     return {run_id.decode() for some in ids.values() for run_id in some}, damaged
 
 
+class Tally(NamedTuple):
+    """What `read_runs` would find, without the results."""
+
+    ids: list[str]
+    splits: dict[tuple[str, str, int], str]
+    """How each split block is split, by learner, stream and seed."""
+    last_finished: float
+    damaged: list[Path]
+
+
+def tally_runs(folder: Path, plan: Plan) -> Tally:
+    needed = {"id", "finished", *SPLITS}
+    tables, damaged = _read_attempts(folder, lambda file: result_file.read_columns(file, needed))
+    stored, file_of_row = _stacked(tables)
+    chosen, blocks = _choose(plan, stored, file_of_row.tolist())
+    if not chosen:
+        return Tally([], {}, 0, damaged)
+    columns = {name: column[chosen].tolist() for name, column in stored.items()}
+    by_row = split_of_runs(columns, lengths := [len(block.variants) for block in blocks])
+    splits = {
+        (block.learner.label, block.stream.name, block.seed): by_row[end - 1]
+        for block, end in zip(blocks, accumulate(lengths), strict=True)
+        if by_row[end - 1]
+    }
+    return Tally(columns["id"], splits, max(columns["finished"]), damaged)
+
+
 def read_runs(folder: Path, parts: Sequence[str] = (), plan: Plan | None = None) -> Runs:
     """The finished runs of `plan`, or the folder's current one, with these of the bulky `PARTS`."""
     plan = plan or read_plan(folder)
     tables, damaged = _read_attempts(folder, result_file.read_columns)
-    stored = result_file.stacked(list(tables.values()))
-    file_of_row = np.repeat(np.arange(len(tables)), [len(t["id"]) for t in tables.values()])
-    chosen, names, lengths = _choose(plan, stored, file_of_row.tolist()) if tables else ([], [], [])
+    stored, file_of_row = _stacked(tables)
+    chosen, blocks = _choose(plan, stored, file_of_row.tolist())
     if not chosen:
         return Runs(plan, {}, damaged, {part: [] for part in parts})
 
     # Names come from the plan: a stream or a learner may have been renamed since it ran.
     columns = {name: column[chosen] for name, column in stored.items()}
-    columns |= result_file.as_columns(names)
-    columns["split"] = np.array(split_of_runs(columns, lengths), object)
+    columns |= result_file.as_columns([b.names(one) for b in blocks for one in b.variants])
+    columns["split"] = np.array(split_of_runs(columns, [len(b.variants) for b in blocks]), object)
     spans = {name: columns.pop(name) for p in PARTS for name in (f"{p}_start", f"{p}_stop")}
     files = file_of_row[chosen]
     by_file = np.argsort(files, kind="stable")
@@ -140,31 +167,40 @@ def _read_attempts(
     return contents, damaged
 
 
-def _choose(
-    plan: Plan, stored: Columns, file_of_row: list[int]
-) -> tuple[list[int], list[dict[str, Any]], list[int]]:
-    """For each finished run of `plan`, its row in `stored` and its names; and how many per block.
+def _stacked(tables: dict[Path, Columns]) -> tuple[Columns, NDArray[np.intp]]:
+    """All rows, and the position of each one's file."""
+    lengths = np.array([len(table["id"]) for table in tables.values()], np.intp)
+    return result_file.stacked(list(tables.values())), np.repeat(np.arange(len(tables)), lengths)
+
+
+def _choose(plan: Plan, stored: Columns, file_of_row: list[int]) -> tuple[list[int], list[Block]]:
+    """For each finished run of `plan`, its row in `stored`; and the blocks, cut to those runs."""
+    if not stored:
+        return [], []
+    ids, finished = stored["id"].tolist(), stored["finished"].tolist()
+    row_of = {run_id: row for row, run_id in enumerate(ids)}
+    copies: dict[str, dict[int, int]] = defaultdict(dict)  # Of runs stored twice: rows by file.
+    twice = {run_id for row, run_id in enumerate(ids) if row_of[run_id] != row}
+    for row, run_id in enumerate(ids if twice else ()):
+        copies[run_id][file_of_row[row]] = row
+    chosen, blocks = [], []
+    for block in plan.blocks():
+        found = {i: v for i, v in zip(block.run_ids(), block.variants, strict=True) if i in row_of}
+        if twice.isdisjoint(found):
+            chosen += [row_of[run_id] for run_id in found]
+        else:
+            chosen += _best_copies([copies[run_id] for run_id in found], finished)
+        if found:
+            blocks.append(block._replace(variants=tuple(found.values())))
+    return chosen, blocks
+
+
+def _best_copies(copies: list[dict[int, int]], finished: list[float]) -> list[int]:
+    """A row for each run of a block, given its rows by file.
 
     Times compare best within one attempt, so a run stored twice is taken from the attempt that
     holds most of its block, and among equals from the one that finished it last.
     """
-    copies: dict[str, dict[int, int]] = defaultdict(dict)
-    for row, run_id in enumerate(stored["id"]):
-        copies[run_id][file_of_row[row]] = row
-    finished = stored["finished"].tolist()
-    chosen, names, lengths = [], [], []
-    for block in plan.blocks():
-        found = [(v, rows) for v in block.variants if (rows := copies.get(block.run_id(v)))]
-        if not found:
-            continue
-        lengths.append(len(found))
-        held = Counter(file for _, rows in found for file in rows)
-        last: dict[int, float] = defaultdict(float)
-        for _, rows in found:
-            for file, row in rows.items():
-                last[file] = max(last[file], finished[row])
-        rank = {file: (held[file], last[file], file) for file in held}
-        for variant, rows in found:
-            chosen.append(rows[max(rows, key=rank.__getitem__)])
-            names.append(block.names(variant))
-    return chosen, names, lengths
+    held = Counter(file for rows in copies for file in rows)
+    last = {file: max(finished[rows[file]] for rows in copies if file in rows) for file in held}
+    return [rows[max(rows, key=lambda file: (held[file], last[file], file))] for rows in copies]

@@ -73,11 +73,13 @@ def test_a_counter_that_one_learner_lacks_is_nan(tmp_path):
 
 
 @pytest.mark.parametrize("kept", [0, 0.01, 0.5, 0.9999])
-def test_a_truncated_file_is_skipped_and_named(tmp_path, kept):
+@pytest.mark.parametrize("padded", [False, True])
+def test_a_truncated_file_is_skipped_and_named(tmp_path, kept, padded):
     first, second = started(tmp_path, seeds=(1, 2))
     store(tmp_path, [first])
     cut = store(tmp_path, [second])
-    cut.write_bytes(cut.read_bytes()[: int(cut.stat().st_size * kept)])
+    size = cut.stat().st_size
+    cut.write_bytes(cut.read_bytes()[: int(size * kept)].ljust(size * padded, b"\0"))
     assert finished_ids(tmp_path) == (set(first.run_ids()), [cut])
     runs = read_runs(tmp_path, PARTS)
     assert (len(runs), runs.damaged) == (3, [cut])
