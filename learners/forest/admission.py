@@ -4,7 +4,7 @@ import math
 
 from numba import types
 
-from rhosweep.compiled.jit import entry_point, inlined
+from rhosweep.compiled.jit import entry_point, inlined, kernel
 from rhosweep.compiled.memory import doubles_at, ints_at, longs_at, zero_bytes
 from rhosweep.learners.forest.layout import (
     BATCH,
@@ -20,15 +20,33 @@ from rhosweep.learners.forest.layout import (
 ALL_ADMITTED = -1
 _LARGEST = 1e17
 """Squares of differences must fit in float32."""
-_ORDINARY = 2.0**30
+_ORDINARY = 2.0**45
+_MISFIT_VOTES = 16
 _MOST_LEVELS = 2**31 - 1
 
 
 @inlined
+def _is_ordinary(size: float) -> bool:
+    return 1 / _ORDINARY < size < _ORDINARY
+
+
+@kernel
+def _revised(scale: float, support: float, size: float) -> tuple[float, float]:
+    """An extreme first value sets a scale, which ordinary values that do not fit it can outvote.
+
+    That first value may have been rounding dust or a stand-in for a missing one.
+    """
+    if scale == 0:
+        return 1.0 if _is_ordinary(size) else 2.0 ** -max(-1000.0, math.log2(size) // 1), 1.0
+    support += -_MISFIT_VOTES if _is_ordinary(size) and not _is_ordinary(size * scale) else 1
+    return scale if support > 0 else 1.0, support
+
+
+@inlined
 def _admit_numbers(rules: View, chunk: View, feature: int, start: int, stop: int) -> None:
-    """±inf is missing. A column whose first non-zero value is extreme is scaled for good."""
-    values = doubles_at(chunk.instances)
-    scale, low, high = doubles_at(rules.scales)[feature], math.inf, -math.inf
+    """±inf is missing. A column of extreme values is scaled."""
+    values, kept = doubles_at(chunk.instances), doubles_at(rules.scales + 16 * feature)
+    low, high = math.inf, -math.inf
     complete = True
     for row in range(start, stop):
         place = row * rules.features + feature
@@ -37,13 +55,13 @@ def _admit_numbers(rules: View, chunk: View, feature: int, start: int, stop: int
             longs_at(chunk.instances)[place], complete = MISSING, False
             ints_at(chunk.gaps)[row] = True
             continue
-        if scale == 0 and value != 0:
-            ordinary = 1 / _ORDINARY < abs(value) < _ORDINARY
-            scale = 1.0 if ordinary else 2.0 ** -max(-1000.0, math.log2(abs(value)) // 1)
+        scale = kept[0]
+        if scale != 1 and value != 0:
+            scale, support = _revised(scale, kept[1], abs(value))
+            if chunk.learning:
+                kept[0], kept[1] = scale, support
         value = min(max(value * scale, -_LARGEST), _LARGEST)
         values[place], low, high = value, min(low, value), max(high, value)
-    if chunk.learning:
-        doubles_at(rules.scales)[feature] = scale
     place = start // BATCH * 2 * rules.features + feature
     envelope = doubles_at(chunk.envelopes)
     envelope[place], envelope[place + rules.features] = low, high

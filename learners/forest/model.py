@@ -52,14 +52,14 @@ class Forest:
         self.members = Members(settings.trees, seed)
         self.position = 0
         self._columns = np.array(columns, np.int32)
-        self._scales = np.zeros(len(columns))
+        self._scales = np.zeros(2 * len(columns))
         self._events = [np.empty(0, EVENT)]
         self._attach()
 
     def widen(self, more_columns: Sequence[int], classes: int) -> None:
         """Add features or classes. Leaves that have drawn their subspace keep it."""
         self._columns = np.append(self._columns, more_columns).astype(np.int32)
-        self._scales = np.append(self._scales, np.zeros(len(more_columns)))
+        self._scales = np.append(self._scales, np.zeros(2 * len(more_columns)))
         self.classes = classes
         self._attach()
 

@@ -100,6 +100,26 @@ def test_a_features_unit_does_not_matter(scale, shift):
     assert accuracy(votes, labels) == pytest.approx(plain, abs=0.01)
 
 
+@pytest.mark.parametrize(("first", "unit"), [(1e-30, 1), (1.2e-16, 1000), (1e30, 1), (5e9, 1e-3)])
+def test_an_extreme_first_value_does_not_blind_a_feature(first, unit):
+    features, labels = drifting([N, N], rows=6000)
+    features *= unit
+    plain = accuracy(forest_for([N, N]).votes(features, labels), labels)
+    forest = forest_for([N, N])
+    forest.votes(np.full((1, 2), first), labels[:1], weights=np.zeros(1))
+    assert accuracy(forest.votes(features, labels), labels) == pytest.approx(plain, abs=0.02)
+
+
+def test_a_rare_stand_in_does_not_undo_a_tiny_unit():
+    features, labels = drifting([N, N], rows=6000)
+    plain = accuracy(forest_for([N, N]).votes(features, labels), labels)
+    weights = np.ones(len(labels))
+    features *= 1e-27
+    features[100::500], weights[100::500] = -999, 0
+    votes = forest_for([N, N]).votes(features, labels, weights)
+    assert accuracy(votes, labels) == pytest.approx(plain, abs=0.02)
+
+
 def test_1500_features_do_not_underflow():
     random = np.random.default_rng(1)
     labels = random.integers(3, size=600)
