@@ -80,13 +80,13 @@ class _Collection(NamedTuple):
     """Builds its tree when asked, and keeps none: a file may have thousands of windows."""
 
     corpus: Corpus
-    depth: int
+    depth: int | None
 
     @property
     def tree(self) -> Tree:
         from rhosweep.analysis.context.tree import Tree
 
-        return Tree(self.corpus, self.depth)
+        return Tree.grown(self.corpus, self.depth)
 
     def words(self, levels: int) -> list[Words]:
         first = words_of(self.corpus, first_level(self.corpus.word_sets))

@@ -9,7 +9,8 @@ from rhosweep.data_gen.files.options import ColumnName, ReadOptions
 from rhosweep.settings import Settings
 
 Method = Literal["similarity", "confidence", "both", "mean"]
-Depth = Annotated[int, Field(ge=1, le=5)]
+DEEPEST = 5
+Depth = Annotated[int, Field(ge=1, le=DEEPEST)]
 
 
 class ContextSettings(Settings):
@@ -20,7 +21,7 @@ class ContextSettings(Settings):
     classes: dict[Any, Any] = Field(default_factory=dict)
     language: str = "english"
     levels: Depth = 1
-    depth: Depth = 5
+    depth: Depth | None = None
     influential: bool = False
     classifier: Any = "naive-bayes"
     estimator: Method | None = None

@@ -12,12 +12,16 @@ from numpy.typing import NDArray
 from rhosweep.analysis.context.corpus import Corpus, Rows
 from rhosweep.analysis.context.grower import Grower
 from rhosweep.analysis.context.indices import Words, words_of
+from rhosweep.analysis.context.settings import DEEPEST
 from rhosweep.errors import InputError, unknown
 
 LEAST_DOCUMENTS = 10
 """For a node to have children, and to be influential."""
 LEAST_PURITY = 0.9
 MOST_NODES = 20_000_000
+_WORK_UNASKED = 1e9
+"""Words read for one level. It takes a few seconds."""
+_WORK_OF_A_CALL = 10_000
 _ROOT = -1
 
 Score = Literal["coverage", "purity"]
@@ -37,6 +41,25 @@ class Tree:
         rows = list(self._grow(codes[:-1], len(names)))
         self._nodes, self._words = (np.concatenate(part, 1) for part in zip(*rows, strict=True))
         self._parent, self._level, self._size, self._label, self._majority = self._nodes
+
+    @classmethod
+    def grown(cls, corpus: Corpus, depth: int | None) -> Tree:
+        """With no `depth`, as deep as is quick. Each level tells what the next would cost."""
+        tree = cls(corpus, 1)
+        while tree.depth < (depth or DEEPEST):
+            last = tree._level == tree.depth
+            parents = tree._size[last & (tree._size >= tree._least)]
+            words = parents.sum(dtype=float) * corpus.word_sets.nnz / len(corpus)
+            if depth is None and words + _WORK_OF_A_CALL * len(parents) > _WORK_UNASKED:
+                break
+            branching = last.sum() / max(1, len(np.unique(tree._parent[last])))
+            if (nodes := len(parents) * branching) > MOST_NODES:
+                cause = f"would have about {nodes:,.0f} nodes, over the limit of {MOST_NODES:,}"
+                raise InputError(
+                    f"level {tree.depth + 1} of {corpus.name} {cause}; lower the depth"
+                )
+            tree = cls(corpus, tree.depth + 1)
+        return tree
 
     def __len__(self) -> int:
         return len(self._parent)
@@ -82,9 +105,6 @@ class Tree:
                 return
             first, width = counts[depth], len(level.sizes)
             counts[depth] += width
-            if sum(counts) > MOST_NODES:
-                cause = f"has more nodes than the limit of {MOST_NODES:,}; lower the depth"
-                raise InputError(f"the tree of {self.corpus.name} {cause}")
             nodes = np.zeros((5, width), np.int32)
             nodes[0], nodes[1], nodes[2], nodes[3] = parent, depth + 1, level.sizes, -1
             if classes > 1:

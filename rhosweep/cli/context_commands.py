@@ -27,7 +27,7 @@ _COMPARING: Options = {
     "order_by": (str, "COLUMN", "Numbers or dates to sort a followed file by."),
     "date_format": FILE_OPTIONS["date_format"],
     "levels": (int, "N", "Levels of the trees that similarity compares, up to 5. 1 unless given."),
-    "depth": (int, "N", "Levels to show and to search. All 5 unless given."),
+    "depth": (int, "N", "Levels to show and to search. 5, or fewer if slow, unless given."),
 }
 
 Json = Annotated[bool, Option("--json", help="Print JSON.")]

@@ -139,6 +139,13 @@ def test_influential_nodes_by_both_scores():
     assert ranked("good", "coverage") == [(["great"], 14 / 15, 14 / 76)]
 
 
+def test_a_tree_has_five_levels_unless_they_are_slow_and_unasked(monkeypatch):
+    texts = reviews(200)[0]
+    assert TextMonitor(texts).tree.depth == 5
+    monkeypatch.setattr(tree_module, "_WORK_UNASKED", 1000)
+    assert (TextMonitor(texts).tree.depth, TextMonitor(texts, depth=4).tree.depth) == (1, 4)
+
+
 def test_too_many_nodes_are_refused(monkeypatch):
     monkeypatch.setattr(tree_module, "MOST_NODES", 50)
     with pytest.raises(InputError, match="lower the depth"):
