@@ -73,6 +73,12 @@ class Member(Predictor):
     def learn(self, features: Features, labels: Labels, weights: Weights = None) -> None:
         self.vote_then_learn(features, labels, weights)
 
+    def choose(self, features: Features, labels: Labels | None = None) -> NDArray[np.intp]:
+        """Each instance's predicted class. Given labels, each is then learnt."""
+        if labels is None:
+            return self.predict_proba(features).argmax(axis=1)
+        return self.vote_then_learn(features, labels, None).argmax(axis=1)
+
     def vote_learn_and_check(
         self, features: Features, labels: Labels, weights: NDArray[np.float64]
     ) -> tuple[Shares, NDArray[np.bool_]]:
@@ -85,7 +91,7 @@ class Member(Predictor):
         return np.concatenate(before), np.concatenate(after).argmax(axis=1) != labels
 
     def test_then_train(self, staged: Chunk) -> Labels:
-        return self.vote_then_learn(*staged, None).argmax(axis=1).astype(np.int32)
+        return self.choose(*staged).astype(np.int32)
 
 
 def as_shares(votes: NDArray[Any]) -> Shares:

@@ -18,15 +18,14 @@ class Aee(Ensemble):
         self.members, self.weights = [self.new_member()], [1.0]
 
     def predict_proba(self, features: Features) -> Shares:
-        choices = [expert.predict_proba(features).argmax(axis=1) for expert in self.members]
+        choices = [expert.choose(features) for expert in self.members]
         return as_shares(label_votes(choices, self.weights, self.classes))
 
     def advance(self, features: Features, labels: Labels) -> Labels:
         features, labels, settings = features[:_ROWS_AHEAD], labels[:_ROWS_AHEAD], self._settings
 
         def choices_from(start: int, expert: Member) -> list[int]:
-            shares = expert.vote_then_learn(features[start:], labels[start:], None)
-            return [0] * start + shares.argmax(axis=1).tolist()
+            return [0] * start + expert.choose(features[start:], labels[start:]).tolist()
 
         choices, predictions = [choices_from(0, expert) for expert in self.members], []
         for row, label in enumerate(labels.tolist()):
@@ -36,10 +35,12 @@ class Aee(Ensemble):
                 weights.append(weight if own[row] == label else weight * settings.beta)
             predictions.append(votes.index(max(votes)))
             if predictions[-1] != label:
+                retired = None
                 if len(weights) == settings.max_experts:
                     pruned = expert_to_prune(weights, settings.pruning)
-                    del self.members[pruned], weights[pruned], choices[pruned]
-                self.members.append(self.new_member())
+                    retired = self.members.pop(pruned)
+                    del weights[pruned], choices[pruned]
+                self.members.append(self.new_member(retired))
                 choices.append(choices_from(row, self.members[-1]))
                 weights.append(settings.gamma)  # The weights had a sum of 1.
             self.weights = normalised(weights)

@@ -25,7 +25,7 @@ class Dae(Ensemble):
         self._last_drift = 0
 
     def predict_proba(self, features: Features) -> Shares:
-        choices = [expert.predict_proba(features).argmax(axis=1) for expert in self.members]
+        choices = [expert.choose(features) for expert in self.members]
         return as_shares(label_votes(choices, self.weights, self.classes))
 
     def advance(self, features: Features, labels: Labels) -> Labels:
@@ -61,22 +61,21 @@ class Dae(Ensemble):
         return self._vote(choices)
 
     def _choices(self, expert: Member, features: Features, labels: Labels) -> NDArray[np.intp]:
-        if self._settings.training == "continuous":
-            return expert.vote_then_learn(features, labels, None).argmax(axis=1)
-        return expert.predict_proba(features).argmax(axis=1)
+        return expert.choose(features, labels if self._settings.training == "continuous" else None)
 
     def _vote(self, choices: list[NDArray[np.intp]]) -> Labels:
         return label_votes(choices, self.weights, self.classes).argmax(axis=1).astype(np.int32)
 
     def _adapt(self, alarm: Alarm, row: int) -> int | None:
         """Add an expert. Return the place of the one that was pruned for it, if any."""
-        settings, pruned = self._settings, None
+        settings, pruned, retired = self._settings, None, None
         self.record(row, EventKind.ALARM)
         self._last_drift = self.seen + row
         if len(self.members) == settings.max_experts:
             pruned = expert_to_prune(self.weights, settings.pruning)
-            del self.members[pruned], self.weights[pruned]
-        self.members.append(self.new_member())
+            retired = self.members.pop(pruned)
+            del self.weights[pruned]
+        self.members.append(self.new_member(retired))
         # The weights had a sum of 1.
         self.weights = normalised([*(w * settings.beta for w in self.weights), settings.gamma])
         recent = slice(-max(alarm.recent, settings.min_replay), None)

@@ -15,6 +15,7 @@ from rhosweep.data_gen.seeds import part_seed
 from rhosweep.data_gen.stream import Chunk
 from rhosweep.learners.ensembles.settings import EnsembleSettings, Pruning
 from rhosweep.learners.learner import EVENT, EventKind, Features, Labels, Member, Predictor
+from rhosweep.learners.members.tree import HoeffdingTree
 from rhosweep.learners.nested import build_member
 
 _MOST_ROWS = 8192
@@ -45,8 +46,12 @@ class Ensemble(Predictor):
             done, self.seen = done + len(made), self.seen + len(made)
         return predictions
 
-    def new_member(self) -> Member:
+    def new_member(self, retired: Member | None = None) -> Member:
+        """An untrained one, which may be made of one that is no longer needed."""
         self._built += 1
+        if isinstance(retired, HoeffdingTree):
+            retired.forget()
+            return retired
         seed = part_seed(self._seed, self._built) % 2**31
         return build_member(self._common.base, self._schema, seed)
 

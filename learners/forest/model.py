@@ -56,6 +56,11 @@ class Forest:
         self._events = [np.empty(0, EVENT)]
         self._attach()
 
+    def restart(self, seed: int) -> None:
+        """Forget all that was learnt, and keep the buffers."""
+        self.members, self.position = Members(self.settings.trees, seed), 0
+        self._scales[:], self._events = 0, self._events[:1]
+
     def widen(self, more_columns: Sequence[int], classes: int) -> None:
         """Add features or classes. Leaves that have drawn their subspace keep it."""
         self._columns = np.append(self._columns, more_columns).astype(np.int32)

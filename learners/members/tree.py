@@ -24,6 +24,12 @@ class ForestMember(Member):
     def vote_then_learn(self, features: Features, labels: Labels, weights: Weights) -> Shares:
         return as_shares(self.forest.votes(features, labels, weights))
 
+    def choose(self, features: Features, labels: Labels | None = None) -> NDArray[np.intp]:
+        return self.forest.votes(features, labels).argmax(axis=1)
+
+    def learn(self, features: Features, labels: Labels, weights: Weights = None) -> None:
+        self.forest.votes(features, labels, weights)
+
     def counters(self) -> dict[str, int]:
         return self.forest.members.counters()
 
@@ -34,6 +40,10 @@ class HoeffdingTree(ForestMember):
     ) -> None:
         columns = [column_for(None if f.levels is None else len(f.levels)) for f in features]
         super().__init__(Forest(_forest_of_one(settings), columns, classes, 0, resample=False))
+
+    def forget(self) -> None:
+        """Become a new tree, in a fraction of the time that building one takes."""
+        self.forest.restart(0)
 
     def vote_learn_and_check(
         self, features: Features, labels: Labels, weights: NDArray[np.float64]

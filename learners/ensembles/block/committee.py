@@ -82,7 +82,7 @@ class _Forest(RandomForestClassifier):
 
 
 class _BayesTree:
-    """A shallow tree with naive Bayes in each leaf that has enough to learn from."""
+    """A shallow tree with naive Bayes in each leaf where that beats the majority class."""
 
     def __init__(self, seed: int) -> None:
         self._tree = DecisionTreeClassifier(max_depth=3, random_state=seed)
@@ -93,7 +93,9 @@ class _BayesTree:
         for leaf in np.unique(reached).tolist():
             own, own_labels = filled[reached == leaf], labels[reached == leaf]
             if len(own) >= _FEWEST_ROWS_FOR_BAYES and np.ptp(own_labels) and np.ptp(own, 0).any():
-                self._leaves[leaf] = GaussianNB(var_smoothing=_SMOOTHING).fit(own, own_labels)
+                bayes = GaussianNB(var_smoothing=_SMOOTHING).fit(own, own_labels)
+                if np.sum(bayes.predict(own) == own_labels) > np.bincount(own_labels).max():
+                    self._leaves[leaf] = bayes
         return self
 
     def predict_proba(self, features: Features) -> Shares:
