@@ -56,4 +56,8 @@ class AaiiSettings(StudySettings):
         if (repeated := weeks["time"].duplicated()).any():
             line = weeks["line"][repeated].iloc[0]
             raise source.fault("time", "an earlier row has the same date", line)
+        for role in ("bullish", "bearish"):
+            if (wrong := ~weeks[role].between(0, 100)).any():
+                cause = f"a share is from 0 to 100, not {weeks[role][wrong].iloc[0]:g}"
+                raise source.fault(role, cause, weeks["line"][wrong].iloc[0])
         return weeks["bullish"].to_numpy(), weeks["bearish"].to_numpy()

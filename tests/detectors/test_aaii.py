@@ -42,6 +42,7 @@ def test_a_week_has_its_past_as_features_and_the_next_as_label(tmp_path, header,
     [
         ("date,bullish,neutral", WEEKS, "no bearish column"),
         ("date,bullish,bearish", [*WEEKS, WEEKS[0]], "line 6.*the same date"),
+        ("date,bullish,bearish", [*WEEKS, (30, 401, 2)], "line 6.*0 to 100, not 401"),
         ("date,bullish,bearish", WEEKS[:2], "at least three weeks"),
     ],
 )
