@@ -9,6 +9,7 @@ HDF5 is only ever handed open Python files, so it takes no locks, which fail on 
 """
 
 import contextlib
+import functools
 import os
 from collections.abc import Container, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -78,10 +79,10 @@ def created_with_end_mark(raw: BinaryIO, columns: Columns) -> Iterator[h5py.File
 
 def read_columns(file: h5py.File, only: Container[str] | None = None) -> Columns:
     """The table of runs, or `only` some columns, with texts decoded and documents filled in."""
-    table = file["runs"][:]
+    table = read_records(file)
     documents = file["documents"].asstr()[:]
     columns: Columns = {}
-    for name in table.dtype.names:
+    for name in table.dtype.names or ():
         if only is not None and name not in only:
             continue
         if name in DOCUMENTS:
@@ -94,6 +95,23 @@ def read_columns(file: h5py.File, only: Container[str] | None = None) -> Columns
         else:
             columns[name] = table[name].copy()
     return columns
+
+
+def read_records(file: h5py.File) -> NDArray[np.void]:
+    """`file["runs"][:]`, which would translate the wide row's type twice over for each file."""
+    runs = file["runs"].id
+    stored_type = runs.get_type()
+    records = np.empty(runs.shape, _record_type(stored_type.encode()))
+    runs.read(h5py.h5s.ALL, h5py.h5s.ALL, records, stored_type)
+    return records
+
+
+@functools.lru_cache
+def _record_type(encoded: bytes) -> np.dtype[np.void]:
+    record = h5py.h5t.decode(encoded).dtype
+    if record.hasobject or not record.names:
+        raise OSError("this is not a table of runs")
+    return record
 
 
 def as_records(columns: Mapping[str, NDArray[Any]]) -> NDArray[np.void]:

@@ -74,7 +74,7 @@ class Runs:
 def finished_ids(folder: Path, prefix: str = "") -> tuple[set[str], list[Path]]:
     """The ids of the runs of any plan in attempts with this `prefix`, and the unreadable files."""
     ids, damaged = _read_attempts(
-        folder, lambda file: file["runs"].fields("id")[:].tolist(), prefix
+        folder, lambda file: result_file.read_records(file)["id"].tolist(), prefix
     )
     return {run_id.decode() for some in ids.values() for run_id in some}, damaged
 
