@@ -109,7 +109,7 @@ class Scripts:
         try:
             template = environment.get_template(f"{name}.j2")
             return template.render(values, here=self.submission.path)
-        except (jinja2.TemplateError, UnicodeError) as error:
+        except Exception as error:  # A template's expressions can raise anything.
             raise InputError(f"the template {name}.j2 is faulty: {error}") from None
 
 

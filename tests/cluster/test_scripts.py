@@ -214,3 +214,11 @@ def test_the_command_lines_options_reach_the_scripts():
     assert found.keys() & {"exclusive", "hold", "mem", "requeue"} == {"exclusive", "hold"}
     assert found["contiguous"] == ""
     assert "\nmodule load x\n" in script
+
+
+@pytest.mark.parametrize("text", ["{% if %}", "{{ absent }}", "{{ request.mem + 'G' }}"])
+def test_a_faulty_template_is_named_and_nothing_is_written(text):
+    Path("array.sbatch.j2").write_text(text)
+    with pytest.raises(rhosweep.InputError, match=r"array\.sbatch\.j2 is faulty"):
+        written(templates=".")
+    assert not Path("out").exists()
