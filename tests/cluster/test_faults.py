@@ -8,6 +8,7 @@ from typing import NamedTuple
 import pytest
 
 import rhosweep
+from rhosweep.sweep.manifest import read_plan
 from tests.cluster.driving import accuracies, causes, drained, eventually, slurm, submit
 from tests.cluster.stalling import stalled_workers, stalling_sweep
 from tests.sweep.toys import toy_sweep
@@ -24,6 +25,11 @@ class Held(NamedTuple):
 
     def shown(self):
         return slurm("scontrol", "show", "job", self.job)
+
+    def await_checkpoint(self):
+        """Of the held run, since others come and go."""
+        block = next(read_plan(Path("out")).blocks())
+        eventually(Path("out/checkpoints", f"{block.run_ids()[1]}.pickle").exists)
 
     def release(self):
         Path("open").touch()
@@ -57,11 +63,13 @@ def parent_of(pid):
 @pytest.mark.parametrize("victim", ["worker", "whole task"])
 def test_kill_9_loses_only_the_time_since_the_last_checkpoint(tmp_path, unbroken, victim):
     held = hold(tmp_path, {"checkpoint_minutes": 0.001})
-    eventually(lambda: len(list(Path("out").glob("attempts/*"))) == 2)
-    eventually(lambda: list(Path("out").glob("checkpoints/*.pickle")))
+    held.await_checkpoint()
+    victims = [held.worker]
     if victim == "whole task":
-        os.kill(parent_of(held.worker), signal.SIGKILL)
-    os.kill(held.worker, signal.SIGKILL)
+        victims.append(parent_of(held.worker))
+        os.kill(victims[-1], signal.SIGSTOP)  # Neither may see the other die.
+    for pid in victims:
+        os.kill(pid, signal.SIGKILL)
     status = held.release()
     assert causes(status) == {"killed, cause unknown"}
     assert status.failed == 1 or victim == "whole task"
@@ -110,7 +118,8 @@ def test_a_task_that_may_not_be_requeued_has_timed_out(tmp_path, unbroken):
 
 def test_a_lost_node_splits_a_block_until_it_is_retimed(tmp_path, unbroken):
     held = hold(tmp_path, {"checkpoint_minutes": 0.001})
-    eventually(lambda: rhosweep.status("out").done >= 3)
+    held.await_checkpoint()
+    eventually(lambda: slurm("squeue", "-h", "-t", "R,CG").count("\n") == 1)
     node = slurm("squeue", "-h", "-j", held.job, "-o", "%N").strip()
     slurm("scontrol", "update", f"NodeName={node}", "State=DOWN", "Reason=test")
     try:

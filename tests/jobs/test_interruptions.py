@@ -6,24 +6,13 @@ import os
 import signal
 import subprocess
 import sys
-import time
-from pathlib import Path
 
 import pytest
 
 import rhosweep
+from tests.cluster.driving import REPOSITORY, eventually
 from tests.jobs.test_local import tried
 from tests.sweep.toys import LEARNER, STREAM
-
-REPOSITORY = Path(__file__).parents[2]
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 40
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return found
 
 
 def is_alive(pid):
