@@ -62,6 +62,7 @@ class AdaptiveRandomForest(base.Classifier):
         What a numeric feature is when an instance lacks it: "missing", or "zero" for sparse counts.
     settings
         Any other parameter in `docs/forest.md`, such as `grace_period` or `subspace`.
+        `missing_at_split` is "busiest" here, as in river.
 
     Examples
     --------
@@ -88,7 +89,7 @@ class AdaptiveRandomForest(base.Classifier):
         options = _Options.parse({name: getattr(self, name) for name in _Options.model_fields})
         for name in sorted(settings.keys() & _RIVERS_NAMES):
             raise InputError(f"river's {name!r} is set by {_RIVERS_NAMES[name]!r} here")
-        given = {"trees": trees, "lambda": lambda_value, **settings}
+        given = {"trees": trees, "lambda": lambda_value, "missing_at_split": "busiest", **settings}
         # A grid of parameters often comes from np.arange.
         rules = ForestSettings.parse(
             {key: v.item() if isinstance(v, np.generic) else v for key, v in given.items()}

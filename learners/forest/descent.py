@@ -45,7 +45,7 @@ def _step(tree: View, index: int, instance: Address) -> int:
     node = node_of(tree, index)
     code = code_of(instance, node.feature)
     if code == MISSING:
-        return index
+        return node.child + node.detour - 1 if node.detour else index
     if node.kind >= BINARY_SPLIT:
         return _rare_step(tree, index, code)
     # A threshold split has no mask and a dense split an infinite threshold: no jump to mispredict.
@@ -55,7 +55,7 @@ def _step(tree: View, index: int, instance: Address) -> int:
 
 @kernel
 def sort_to_leaf(tree: View, index: int, instance: Address) -> int:
-    """Go on from the node `index`. A missing or unseen value ends the descent at a split."""
+    """Go on from the node `index`. A missing or unseen value can end the descent at a split."""
     while True:
         child = _step(tree, index, instance)
         if child == index:
@@ -72,7 +72,7 @@ def sort_batch(tree: View, lesson: View, stride: int, count: int, envelope: Addr
     """
     # A feature that counts up, such as time, grows one long path that a whole batch shares.
     shared = ROOT
-    while True:
+    while code_of(envelope, node_of(tree, shared).feature) != MISSING:
         child = _step(tree, shared, envelope)
         if child == shared or child != _step(tree, shared, envelope + stride):
             break

@@ -15,6 +15,7 @@ from rhosweep.learners.forest.layout import (
     HASHED_SPLIT,
     INACTIVE,
     MOST_DENSE_LEVELS,
+    MOST_DETOUR,
     THRESHOLD_SPLIT,
     UNSEEN_BRANCH,
     WEIGHT,
@@ -143,6 +144,16 @@ def _split_by_level(tree: View, index: int, observer: View) -> None:
         node.kind, node.threshold = HASHED_SPLIT, highest
 
 
+@inlined
+def _choose_detour(tree: View, index: int, first_child: int) -> None:
+    """Fixed at the split, so that a path never changes once a batch has been sorted."""
+    most = 0.0
+    for child in range(first_child, min(tree.node_count, first_child + MOST_DETOUR)):
+        weight = float(sum_of(counts_of(record_of(tree, child)), tree.classes))
+        if weight > most and node_of(tree, child).kind != UNSEEN_BRANCH:
+            most, node_of(tree, index).detour = weight, child - first_child + 1
+
+
 @kernel
 def _split(tree: View, index: int, position: int, choice: int) -> None:
     leaf, classes = record_of(tree, index), tree.classes
@@ -161,6 +172,8 @@ def _split(tree: View, index: int, position: int, choice: int) -> None:
             totals = class_totals(tree, record_of(tree, index), position - numerics)
             _split_off_level(tree, index, observer, totals, choice)
     drop_observers(tree, index, INACTIVE)
+    if rules_at(tree.rules).detours:
+        _choose_detour(tree, index, first_child)
     for child in range(first_child, tree.node_count):
         record = record_of(tree, child)
         counts = floats_at(counts_of(record))

@@ -70,6 +70,7 @@ RULES = _struct(
     min_branch_share="f8",
     thresholds="i8",
     binary_splits="i8",
+    detours="i8",
     leaf_prediction="i8",
     max_depth="i8",
     tree_bytes="i8",
@@ -129,7 +130,16 @@ TREE = _struct(
 )
 
 LEAF, UNSEEN_BRANCH, THRESHOLD_SPLIT, DENSE_SPLIT, BINARY_SPLIT, HASHED_SPLIT = range(6)
-NODE = _struct(threshold="f8", child="i4", record="i4", feature="i4", code_mask="u2", kind="u2")
+NODE = _struct(
+    threshold="f8",
+    child="i4",
+    record="i4",
+    feature="i4",
+    detour="u2",  # the child that takes missing values, counted from 1, or 0 if they stop here
+    code_mask="u1",
+    kind="u1",
+)
+MOST_DETOUR = 2**16 - 1
 
 READY, GROWING_TABLES, LACKING_ORIGINS, FRESH, INACTIVE = range(5)
 """A leaf has observers in the states before FRESH."""

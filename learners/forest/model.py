@@ -154,6 +154,7 @@ class Forest:
             "subspace": settings.subspace_size(len(self._columns)),
             "split_log": -math.log(settings.split_delta),
             "binary_splits": settings.nominal_splits == "binary",
+            "detours": settings.missing_at_split == "busiest",
             "leaf_prediction": _LEAF_PREDICTIONS[settings.leaf_prediction],
             "max_depth": 2**31 if settings.max_depth is None else settings.max_depth,
             "tree_bytes": int(settings.tree_memory_mib * 2**20),

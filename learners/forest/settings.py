@@ -44,6 +44,7 @@ class ForestSettings(LearnerSettings):
     min_branch_share: float = Field(0.01, ge=0, lt=0.5)
     thresholds: StrictInt = Field(10, ge=1, le=1000)
     nominal_splits: Literal["multiway", "binary"] = "multiway"
+    missing_at_split: Literal["stop", "busiest"] = "stop"
     leaf_prediction: Literal["adaptive", "naive-bayes", "majority"] = "adaptive"
     max_depth: StrictInt | None = Field(None, ge=0, le=1_000_000)
     tree_memory_mib: float = Field(32.0, ge=0.01, le=2000)

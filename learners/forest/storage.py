@@ -97,7 +97,7 @@ def add_leaf(tree: View, depth: int) -> int:
     node = node_of(tree, index)
     # Every instance "branches" from a leaf to that leaf, so a descent needs no test for leaves.
     node.kind, node.child, node.threshold = LEAF, index, math.inf
-    node.feature = node.code_mask = 0
+    node.feature = node.code_mask = node.detour = 0
     node.record = allocate(tree, bare_size(tree.classes))
     record = record_at(tree.records + node.record)
     record.size, record.state, record.depth = bare_size(tree.classes), FRESH, depth

@@ -38,7 +38,7 @@ class MoaForestSettings(PeerForestSettings):
     """`meta.AdaptiveRandomForest`. `docs/peers.md` explains the parameters that `arf` lacks."""
 
     package = "capymoa"
-    lacks = ("max_depth", "tree_memory_mib")
+    lacks = ("max_depth", "missing_at_split", "tree_memory_mib")
 
     kind: Literal["moa-arf"] = "moa-arf"  # type: ignore[assignment]
     lambda_value: float = Field(6.0, alias="lambda", ge=1, le=10_000, strict=True)
@@ -88,7 +88,7 @@ class RiverForestSettings(PeerForestSettings):
     """`forest.ARFClassifier`. Its Rust trees take nominal codes for numbers."""
 
     package = "river"
-    lacks = ("tree_memory_mib",)
+    lacks = ("missing_at_split", "tree_memory_mib")
 
     kind: Literal["river-arf"] = "river-arf"  # type: ignore[assignment]
     # river multiplies uniform numbers down to exp(−λ), which must not underflow.

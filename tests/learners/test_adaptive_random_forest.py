@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from river import checks, datasets, evaluate, feature_extraction, metrics, preprocessing
+from river.forest import ARFClassifier
 from scipy import sparse
 
 from rhosweep import AdaptiveRandomForest, InputError
@@ -244,3 +245,15 @@ def test_bad_input_is_named_and_leaves_the_forest_as_it_was(call, message):
 def test_bad_parameters_are_refused(settings, message):
     with pytest.raises(InputError, match=message):
         AdaptiveRandomForest(**settings)
+
+
+def test_it_keeps_up_with_river_when_half_of_the_values_are_absent():
+    random = np.random.default_rng(1)
+    rows = [
+        ({k: v for k, v in x.items() if random.random() < 0.5}, y) for x, y in datasets.Phishing()
+    ]
+    ours, theirs = (
+        evaluate.progressive_val_score(rows, model, metrics.Accuracy()).get()
+        for model in (AdaptiveRandomForest(seed=1), ARFClassifier(seed=1))
+    )
+    assert ours > theirs - 0.03

@@ -120,6 +120,16 @@ def test_a_rare_stand_in_does_not_undo_a_tiny_unit():
     assert accuracy(votes, labels) == pytest.approx(plain, abs=0.02)
 
 
+@pytest.mark.parametrize("levels", [5, 1000])
+def test_a_missing_level_takes_the_busiest_branch(levels):
+    # Class 0 is the commoner, but the commonest level has class 1.
+    codes = np.random.default_rng(1).choice(5, 3000, p=[0.15, 0.15, 0.4, 0.15, 0.15])
+    for rule, expected in {"stop": 0, "busiest": 1}.items():
+        forest = forest_for([levels], missing_at_split=rule, grace_period=2000)
+        forest.votes(codes[:, None], (codes == 2).astype(int))
+        assert forest.votes(np.array([[np.nan], [0]])).argmax(axis=1).tolist() == [expected, 0]
+
+
 def test_1500_features_do_not_underflow():
     random = np.random.default_rng(1)
     labels = random.integers(3, size=600)

@@ -9,6 +9,13 @@ CASES = {
     "numeric": ([N] * 5, 2, 0, {}),
     "nominal": ([3, 2, 5, 4], 3, 0, {}),
     "missing values": ([N, 4, N, 6], 3, 0.1, {}),
+    "busiest branch": ([N, 4, N, 30], 3, 0.2, {"missing_at_split": "busiest"}),
+    "busiest of two": (
+        [5, N, 40],
+        3,
+        0.2,
+        {"missing_at_split": "busiest", "nominal_splits": "binary"},
+    ),
     "many levels": ([40, N, 50], 2, 0.05, {}),
     "many classes": ([N, 3, N], 19, 0, {}),
     "binary splits": ([5, N, 40], 3, 0.05, {"nominal_splits": "binary"}),

@@ -152,11 +152,12 @@ class Node:
     gained: float = 0
     test: tuple | None = None
     children: dict = field(default_factory=dict)
+    if_missing: int | None = None
 
     def branch(self, x):
         feature, kind, value = self.test
         if math.isnan(x[feature]):
-            return None
+            return self.if_missing
         if kind == "multiway":
             return int(x[feature])
         return int(x[feature] > value if kind == "threshold" else x[feature] != value)
@@ -237,6 +238,8 @@ class Tree:
         if (best > -math.inf and best - second > bound) or bound < self.settings.tie_threshold:
             leaf.test = (feature, *test)
             leaf.children = {i: Node(b * 1.0, leaf.depth + 1) for i, b in enumerate(branches)}
+            if self.settings.missing_at_split == "busiest":
+                leaf.if_missing = int(np.argmax([branch.sum() for branch in branches]))
 
 
 class Member:
