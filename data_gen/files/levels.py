@@ -61,11 +61,12 @@ def merge_spellings(
 
 
 def _composed(levels: pa.Array) -> pa.Array:
-    """An accent may be stored with its letter or after it."""
+    """An accent may be stored with its letter or after it, and a space may be a no-break one."""
     accented = pc.invert(pc.string_is_ascii(levels))
     if not accented.true_count:
         return levels
-    composed = (unicodedata.normalize("NFC", level.as_py()) for level in levels.filter(accented))
+    spaced = pc.replace_substring(levels.filter(accented), "\xa0", " ")
+    composed = (unicodedata.normalize("NFC", level.as_py()) for level in spaced)
     return pc.replace_with_mask(levels, accented, pa.array(composed, levels.type))
 
 

@@ -74,10 +74,10 @@ def test_levels_merge_only_where_their_spelling_cannot_matter(column, caplog):
 
 @pytest.mark.parametrize("options", [{}, {"nominal": "x"}])
 @pytest.mark.parametrize("others", [0, 2_000])
-def test_a_level_is_one_however_its_accents_are_stored(column, others, options):
-    values = ["cafe\u0301", "caf\u00e9", *(f"u{n}" for n in range(others))]
+def test_a_level_is_one_however_its_accents_and_spaces_are_stored(column, others, options):
+    values = ["a\xa0cafe\u0301", "a caf\u00e9", *(f"u{n}" for n in range(others))]
     schema, features, _ = read(column(values * 2), **options)
-    assert (schema.features[0].levels[0], len(schema.features[0].levels)) == ("café", others + 1)
+    assert (schema.features[0].levels[0], len(schema.features[0].levels)) == ("a café", others + 1)
     assert features[:2, 0].tolist() == [0, 0]
 
 
