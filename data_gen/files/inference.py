@@ -94,7 +94,7 @@ def typed_table(path: Path, source: Untyped, options: ReadOptions) -> Table:
     _settle(path, list(guesses.values()), source, options.remedy)
 
     def read(columns: Sequence[Column]) -> Iterator[Batch]:
-        for spooled, lines in source.spool:
+        for spooled, lines in source.spool.parts(len(columns)):
             batch = Batch(np.full((len(lines), len(columns)), np.nan), {}, lines)
             for index, column in enumerate(columns):
                 key = keys[column.place]

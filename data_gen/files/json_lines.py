@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from rhosweep.data_gen.files.spellings import surely_decimal, without_missing
-from rhosweep.data_gen.files.spool import MOST_UNDECLARED_COLUMNS, Spool, Untyped
+from rhosweep.data_gen.files.spool import MOST_UNDECLARED_COLUMNS, Spool, Untyped, row_slices
 from rhosweep.data_gen.files.table import fault
 from rhosweep.data_gen.files.text import read_lines
 
@@ -27,9 +27,10 @@ def read_json_lines(path: Path, encoding: str) -> Untyped:
         for row in rows:
             if not row.keys() <= keys.keys():
                 _add_keys(path, list(row), keys, order)
-        present = set().union(*rows)
-        columns = {keys[name]: _strings([row.get(name) for row in rows]) for name in present}
-        spool.append(columns, np.array([number for number, _ in numbered], int))
+        for part in row_slices(len(rows), len(keys)):
+            own = rows[part]
+            columns = {keys[n]: _strings([row.get(n) for row in own]) for n in set().union(*own)}
+            spool.append(columns, np.array([number for number, _ in numbered[part]], int))
     # An object that is null in some lines has no column of its own.
     outer = {name.rpartition(".")[0] for name in order if "." in name}
     names = {keys[n]: n for n in order if n not in outer or keys[n] in spool.filled}

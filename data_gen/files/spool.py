@@ -12,6 +12,14 @@ from numpy.typing import NDArray
 
 MOST_UNDECLARED_COLUMNS = 50_000
 _LINES = "lines"
+_MOST_CELLS = 2**22
+_LEAST_ROWS = 500
+
+
+def row_slices(rows: int, width: int) -> Iterator[slice]:
+    """Parts small enough to hold densely: short lines of JSON can stand for gigabytes."""
+    step = max(_LEAST_ROWS, _MOST_CELLS // max(1, width))
+    return (slice(start, start + step) for start in range(0, rows, step))
 
 
 class Spooled(NamedTuple):
@@ -40,6 +48,12 @@ class Spool:
             writer.write_batch(batch)
         self._extents.append((self._file.tell(), self._file.write(sink.getvalue())))
         self._file.flush()
+
+    def parts(self, width: int) -> Iterator[Spooled]:
+        """The batches, cut so that each fits in memory with `width` columns."""
+        for columns, lines in self:
+            for part in row_slices(len(lines), width):
+                yield Spooled({key: values[part] for key, values in columns.items()}, lines[part])
 
     def __iter__(self) -> Iterator[Spooled]:
         for start, size in self._extents:

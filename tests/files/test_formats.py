@@ -15,6 +15,8 @@ import pytest
 import xlsxwriter
 
 import rhosweep
+from rhosweep.data_gen.files.formats import read_table
+from rhosweep.data_gen.files.options import ReadOptions
 from rhosweep.data_gen.files.settings import FileSettings
 from rhosweep.errors import InputError
 from tests.files.reading import read, refusal, rows_of
@@ -104,6 +106,15 @@ def test_json_keys_may_be_nested_absent_or_late(save):
     columns, rows = rows_of(save("\n".join(map(json.dumps, lines)), "a.jsonl"))
     assert [column.name for column in columns] == ["a", "u.n", "z", "y"]
     assert rows[-2:] == [(1, None, None, "true"), (None, None, 2.5, "false")]
+
+
+def test_short_json_lines_with_many_keys_come_in_small_batches(save, monkeypatch):
+    monkeypatch.setattr("rhosweep.data_gen.files.spool._MOST_CELLS", 60_000)
+    lines = [{"a": n} for n in range(60_000)] + [{f"k{n}": n} for n in range(99)]
+    table = read_table(save("\n".join(map(json.dumps, lines)), "a.jsonl"), ReadOptions())
+    batches = [(batch.cells.size, batch.cells[:, 0].copy()) for batch in table.batches()]
+    assert max(size for size, _ in batches) <= 60_000
+    assert np.concatenate([a for _, a in batches])[:60_000].tolist() == list(range(60_000))
 
 
 @pytest.mark.parametrize("line", ['{"x": 1', "[1, 2]", "[" * 100_000])
