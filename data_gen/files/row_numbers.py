@@ -3,6 +3,7 @@
 Among reordered rows, such a column tells where each stood, and so in a sorted file its class.
 """
 
+import itertools
 from collections.abc import Sequence
 
 import numpy as np
@@ -27,4 +28,4 @@ def row_numbers(table: Table, columns: Sequence[Column]) -> list[Column]:
             return []
         rows, span, last = rows + len(batch.lines), span + steps.sum(axis=0), cells[-1:]
     found = (rising | falling) & (np.abs(span) <= _WIDEST_MEAN_STEP * rows)
-    return [columns[at] for at in np.flatnonzero(found)] if rows >= LEAST_ROWS_TO_JUDGE else []
+    return list(itertools.compress(columns, found)) if rows >= LEAST_ROWS_TO_JUDGE else []

@@ -76,6 +76,13 @@ def test_without_a_header_no_row_is_lost(save, body):
     assert_rows(path, FEATURES, [1, 0, 1, 0])
 
 
+def test_decimal_commas_that_split_every_row_evenly_are_no_separator(save):
+    assert rows_of(save("1,5;2,5;a\n3,25;4,5;b\n", "a.csv"))[1] == [
+        (1.5, 2.5, "a"),
+        (3.25, 4.5, "b"),
+    ]
+
+
 def test_a_first_row_that_is_mostly_empty_is_no_title(save):
     assert rows_of(save(",,,p\n1,2,3,n\n4,5,6,p\n", "a.csv"))[1][0] == (None, None, None, "p")
 
