@@ -19,9 +19,9 @@ LEAST_DOCUMENTS = 10
 """For a node to have children, and to be influential."""
 LEAST_PURITY = 0.9
 MOST_NODES = 20_000_000
-_WORK_UNASKED = 1e9
+_WORK_UNASKED = 2.5e8
 """Words read for one level. It takes a few seconds."""
-_WORK_OF_A_CALL = 10_000
+_WORK_OF_A_CALL = 4_000
 _ROOT = -1
 
 Score = Literal["coverage", "purity"]
