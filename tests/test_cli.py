@@ -160,7 +160,7 @@ def test_generate_never_writes_over_its_source(cli):
         ("run paper --out=", "empty"),
         ("status out", "not a sweep's folder"),
         ("report out", "not a sweep's folder"),
-        ("rho bad.arff", "no header"),
+        ("rho bad.arff", "no stream column"),
         ("rho absent.csv", "absent.csv"),
         ("generate SEA --out sea.xyz", "format"),
         ("generate SEA --out sea.csv --seed -1", "seed"),
