@@ -35,6 +35,7 @@ class HoeffdingTreeSettings(MemberSettings):
     min_branch_share: float = _as_in_the_forest("min_branch_share")
     thresholds: StrictInt = _as_in_the_forest("thresholds")
     nominal_splits: Literal["multiway", "binary"] = "multiway"
+    missing_at_split: Literal["stop", "busiest"] = "stop"
     leaf_prediction: Literal["adaptive", "naive-bayes", "majority"] = "adaptive"
     max_depth: StrictInt | None = _as_in_the_forest("max_depth")
     tree_memory_mib: float = _as_in_the_forest("tree_memory_mib")
