@@ -45,7 +45,7 @@ _NO_CONTENT = re.compile(r"[:=+-]*")
 def rho_of_table(path: Path | str, **basis: str) -> RhoTable:
     """ρ from a table of `stream`, `lambda`, `accuracy`, `seconds`; `seed` and `learner`."""
     chosen = Basis(**basis)
-    source = _layout(chosen).read(Path(path), ReadOptions(header=True))
+    source = _layout(chosen).read(Path(path), ReadOptions(header=True, missing=()))
     try:
         cost = "seconds" if chosen.cost == "cpu_seconds" else chosen.cost
         runs = _parse_runs(_cells(source, chosen), chosen, source.table.decimal)

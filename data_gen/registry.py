@@ -2,14 +2,13 @@
 
 import inspect
 import os
-import pkgutil
 import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from rhosweep.data_gen.case_studies import STUDIES
-from rhosweep.data_gen.named_classes import RIVER
+from rhosweep.data_gen.named_classes import RIVER, find
 from rhosweep.data_gen.published import PUBLISHED
 from rhosweep.data_gen.stream import StreamSettings
 from rhosweep.errors import InputError, unknown
@@ -40,10 +39,7 @@ def settings_class(kind: str) -> type[StreamSettings]:
         return RiverStreamSettings
     if kind not in KINDS and ":" not in kind:
         raise unknown("kind of stream", kind, KINDS)
-    try:
-        found = pkgutil.resolve_name(KINDS.get(kind, kind))
-    except (ImportError, AttributeError, ValueError) as error:
-        raise InputError(f"cannot load the kind of stream {kind!r}: {error}") from None
+    found = find(KINDS.get(kind, kind))
     if not (isinstance(found, type) and issubclass(found, StreamSettings)):
         raise InputError(
             f"{kind!r} is not a subclass of {StreamSettings.__module__}.StreamSettings"

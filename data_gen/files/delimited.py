@@ -36,7 +36,7 @@ def read_delimited(path: Path, encoding: str, options: ReadOptions) -> Untyped:
         if hint:
             blocks = itertools.chain([Lines(next(blocks).text[hint.end() :], 2)], blocks)
         try:
-            names, spool, layout = read_grid(path, split(path, blocks, dialect), options.header)
+            names, spool, layout = read_grid(path, split(path, blocks, dialect), options)
         except RowFault as error:
             faults.append(error)
             continue

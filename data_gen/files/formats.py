@@ -38,7 +38,7 @@ def read_table(path: Path, options: ReadOptions) -> Table:
     if name.endswith((".jsonl", ".ndjson", ".json")) or _JSON.match(start):
         from rhosweep.data_gen.files.json_lines import read_json_lines
 
-        source = read_json_lines(path, encoding)
+        source = read_json_lines(path, encoding, options)
     else:
         from rhosweep.data_gen.files.delimited import read_delimited
 

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from rhosweep.data_gen.files.heading import has_header, is_surely_header
+from rhosweep.data_gen.files.options import ReadOptions
 from rhosweep.data_gen.files.spellings import matches, without_missing
 from rhosweep.data_gen.files.spool import MOST_UNDECLARED_COLUMNS, Spool
 from rhosweep.data_gen.files.table import fault, quoted
@@ -52,16 +53,17 @@ class _Head(NamedTuple):
 
 
 def read_grid(
-    path: Path, blocks: Iterator[Rows], header: bool | None
+    path: Path, blocks: Iterator[Rows], options: ReadOptions
 ) -> tuple[dict[int, str], Spool, tuple[str, ...]]:
     """The names of the columns, their cells, and what was found above them."""
     batches = _gathered(map(_tidied, blocks))
     if (first := next(batches, None)) is None:
         raise fault(path, "the file is empty")
-    head = _read_head(path, first.cells[:_HEAD_ROWS].to_pylist(), first.lines, header)
+    head = _read_head(path, first.cells[:_HEAD_ROWS].to_pylist(), first.lines, options.header)
     spool = Spool()
     for rows in itertools.chain([first], batches):
-        spool.append(*_columns(path, _where(rows, rows.lines > head.last_line), head))
+        data = _where(rows, rows.lines > head.last_line)
+        spool.append(*_columns(path, data, head, options))
     if head.names is not None:
         return dict(enumerate(head.names)), spool, head.layout
     kept = range(min(spool.filled, default=0), max(spool.filled, default=-1) + 1)
@@ -130,7 +132,9 @@ def _read_head(
     return _Head((names + [""] * width)[:width], width, max(least, named), lines[start], layout)
 
 
-def _columns(path: Path, rows: Rows, head: _Head) -> tuple[dict[int, pa.Array], NDArray[np.int64]]:
+def _columns(
+    path: Path, rows: Rows, head: _Head, options: ReadOptions
+) -> tuple[dict[int, pa.Array], NDArray[np.int64]]:
     words, offsets = rows.cells.flatten(), _offsets(rows)
     starts, lengths = offsets[:-1], np.diff(offsets)
     wrong = lengths < head.least
@@ -150,7 +154,7 @@ def _columns(path: Path, rows: Rows, head: _Head) -> tuple[dict[int, pa.Array], 
         if len(repeats):
             repeats = repeats[np.asarray(pc.equal(words.take(starts[repeats] + index), name))]
     starts, lengths = np.delete(starts, repeats), np.delete(lengths, repeats)
-    words = without_missing(words)
+    words = without_missing(words, options.missing)
     taken = (pa.array(starts + index, mask=lengths <= index) for index in range(head.width))
     return dict(enumerate(map(words.take, taken))), np.delete(rows.lines, repeats)
 

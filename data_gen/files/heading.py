@@ -25,6 +25,8 @@ def has_header(rows: list[list[str]]) -> bool:
     evidence = _evidence(first, rest)
     if any(cell.casefold() in TARGET_NAMES for cell in itertools.compress(first, evidence)):
         return True  # The other names may be any numbers.
+    if not rows[0][0] and True in evidence and False not in evidence:
+        return True  # DuckDB takes the blank above pandas' index for a missing value.
     if _are_years_or_the_like(rows[0], evidence) and len(rest) >= _LEAST_ROWS_TO_JUDGE:
         return True
     # DuckDB sees a header in any table of words, and in one odd cell, which would lose that row.

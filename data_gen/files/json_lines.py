@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from rhosweep.data_gen.files.options import ReadOptions
 from rhosweep.data_gen.files.spellings import surely_decimal, without_missing
 from rhosweep.data_gen.files.spool import MOST_UNDECLARED_COLUMNS, Spool, Untyped, row_slices
 from rhosweep.data_gen.files.table import fault
@@ -16,7 +17,7 @@ from rhosweep.data_gen.files.text import read_lines
 _decode = json.JSONDecoder(parse_float=surely_decimal, parse_int=str, parse_constant=str).decode
 
 
-def read_json_lines(path: Path, encoding: str) -> Untyped:
+def read_json_lines(path: Path, encoding: str, options: ReadOptions) -> Untyped:
     """Read every line. A key that a line lacks is missing there."""
     order: list[str] = []
     keys: dict[str, int] = {}
@@ -29,7 +30,9 @@ def read_json_lines(path: Path, encoding: str) -> Untyped:
                 _add_keys(path, list(row), keys, order)
         for part in row_slices(len(rows), len(keys)):
             own = rows[part]
-            columns = {keys[n]: _strings([row.get(n) for row in own]) for n in set().union(*own)}
+            columns = {
+                keys[n]: _strings([row.get(n) for row in own], options) for n in set().union(*own)
+            }
             spool.append(columns, np.array([number for number, _ in numbered[part]], int))
     # An object that is null in some lines has no column of its own.
     outer = {name.rpartition(".")[0] for name in order if "." in name}
@@ -74,12 +77,12 @@ def _add_keys(path: Path, names: list[str], keys: dict[str, int], order: list[st
     order += new
 
 
-def _strings(values: list[Any]) -> pa.Array:
+def _strings(values: list[Any], options: ReadOptions) -> pa.Array:
     try:
         words = pa.array(values, pa.string())
     except (pa.ArrowException, UnicodeError):
         words = pa.array([None if v is None else _text(v) for v in values], pa.string())
-    return without_missing(words)
+    return without_missing(words, options.missing)
 
 
 def _text(value: Any) -> str:

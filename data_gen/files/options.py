@@ -33,6 +33,8 @@ class ReadOptions(Settings):
     separator: str | None = None
     header: bool | None = None
     decimal: Literal[".", ","] | None = None
+    missing: Annotated[tuple[str, ...] | None, BeforeValidator(_one_or_many)] = None
+    """What stands for a missing value besides an empty cell, in place of the usual marks."""
     date_format: str | None = None
     """In the terms of `strptime`."""
     sheet: str | None = None

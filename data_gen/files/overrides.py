@@ -23,10 +23,11 @@ class FileOverrides(Settings):
     separator: Any = None
     header: Any = None
     decimal: Any = None
+    missing: Any = None
     date_format: Any = None
     sheet: Any = None
 
-    @field_validator("drop", "nominal", "text", "numeric")
+    @field_validator("drop", "nominal", "text", "numeric", "missing")
     @classmethod
     def _split_at_commas(cls, given: Any) -> Any:
         if given is None:

@@ -3,7 +3,7 @@
 import contextlib
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -26,10 +26,11 @@ def matches(words: pa.Array, pattern: str) -> NDArray[np.bool_]:
     return np.asarray(pc.match_substring_regex(words, pattern).fill_null(False))
 
 
-def without_missing(words: pa.Array) -> pa.Array:
-    """`words` without space around them, and with null for a missing value."""
+def without_missing(words: pa.Array, marks: Sequence[str] | None) -> pa.Array:
+    """`words` without space around them, and null where empty or in `marks` (None: the usual)."""
+    missing = pa.array(MISSING if marks is None else ["", *marks])
     words = pc.utf8_trim_whitespace(words)
-    return pc.if_else(pc.is_in(words, pa.array(MISSING)), pa.scalar(None, words.type), words)
+    return pc.if_else(pc.is_in(words, missing), pa.scalar(None, words.type), words)
 
 
 def surely_decimal(number: str) -> str:

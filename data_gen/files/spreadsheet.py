@@ -35,7 +35,7 @@ def read_spreadsheet(path: Path, options: ReadOptions) -> Untyped:
         raise fault(
             path, f"not a readable workbook; unpack a zip archive first ({error})"
         ) from None
-    names, spool, layout = read_grid(path, _rows(sheet), options.header)
+    names, spool, layout = read_grid(path, _rows(sheet), options)
     return Untyped(names, spool, (f"sheet {quoted(sheet.name)}", *layout))
 
 

@@ -16,6 +16,7 @@ FILE_OPTIONS: dict[str, tuple[Any, str, str]] = {
     "separator": (str, "MARK", "What separates cells, such as ';' or tab."),
     "header": (bool, "", "Whether the first row names the columns."),
     "decimal": (str, "MARK", "The decimal mark: '.' or ','."),
+    "missing": (list[str], "MARKS", "What stands for a missing value, in place of ?, NA and such."),
     "date_format": (str, "FORMAT", "The form of dates, such as %d/%m/%Y."),
     "sheet": (str, "NAME", "The sheet of a workbook."),
 }

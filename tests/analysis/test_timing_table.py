@@ -68,7 +68,7 @@ def test_tables_as_people_save_them(tmp_path, text, encoding):
         (CLEAN + "\nCafé,2.0,1,1\n", "line 6 is the same run as line 3"),
         (CLEAN + "B,1,1,1\nB,3,1,1\n", r"'B' \(line 5\) has no row for λ=2.*line 3"),
         (CLEAN.replace("74.5", "failed"), "line 3: accuracy is 'failed'"),
-        (CLEAN.replace("74.5", "n/a"), "line 3: accuracy is empty"),
+        (CLEAN.replace("74.5", "n/a"), "line 3: accuracy is 'n/a', not a number"),
         (CLEAN.replace("74.5", "745"), "line 3: accuracy is '745', not a number from 0 to 100"),
         (CLEAN.replace("1000.5", "1e999"), "line 3: seconds is '1e999'"),
         (CLEAN.replace("1000.5", ""), "line 3: seconds is empty"),

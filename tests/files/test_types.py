@@ -176,3 +176,16 @@ def test_a_label_that_is_not_last_is_pointed_out(save, caplog):
     assert not caplog.text
     read(path)
     assert "'Label' is a feature: set `target`" in caplog.text
+
+
+def test_the_marks_of_a_missing_value_can_be_replaced(column):
+    regions, numbers = ["NA", "EU", "", "NA"], [1, -999, 3, 4]
+    assert_rows(column(regions), [[np.nan], [0], [np.nan], [np.nan]], [0, 1, 0, 1])
+    assert_rows(column(regions), [[0], [1], [np.nan], [0]], [0, 1, 0, 1], missing=[])
+    assert_rows(column(numbers), [[1], [np.nan], [3], [4]], [0, 1, 0, 1], missing="-999")
+
+
+def test_pandas_index_above_columns_of_words_is_a_header(save):
+    rows = "".join(f"{i},a review with the number {i},{'np'[i % 2]}\n" for i in range(30))
+    columns, found = rows_of(save(f",review,mood\n{rows}", "a.csv"))
+    assert ([c.name for c in columns[1:]], len(found)) == (["review", "mood"], 30)
