@@ -7,15 +7,13 @@ import secrets
 import zlib
 from collections import deque
 from collections.abc import Hashable, Iterable, Mapping
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from pydantic import Field, StrictInt
-from river import base
 
-from rhosweep.data_gen.files.target import MOST_CLASSES
 from rhosweep.data_gen.schema import Feature, Schema
 from rhosweep.data_gen.stream import Chunk, chunk_rows
 from rhosweep.errors import InputError
@@ -23,6 +21,7 @@ from rhosweep.learners.learner import EVENT, Features, Predictor, Shares
 from rhosweep.learners.named_features import NamedFeatures, as_frame, as_series, is_missing
 from rhosweep.learners.nested import as_predictor
 from rhosweep.learners.registry import parse_learner
+from rhosweep.learners.river_classifier import RiverClassifier, distinct_labels, new_labels, plain
 from rhosweep.settings import Settings
 
 _MOST_REPLAYED = 10_000
@@ -30,13 +29,13 @@ _MOST_REPLAYED_CELLS = 2**22
 _MOST_WIDENINGS = 200
 
 
-class _Options(Settings):
-    seed: int | None
-    nominal_attributes: list[Hashable] | None
-    word_columns: StrictInt | None = Field(ge=1, le=2**16)
+class Options(Settings):
+    seed: int | None = None
+    nominal_attributes: list[Hashable] | None = None
+    word_columns: StrictInt | None = Field(None, ge=1, le=2**16)
 
 
-class RiverStyle(base.Classifier):
+class RiverStyle(RiverClassifier):
     """A subclass names a `kind`, and takes that kind's keys as further arguments.
 
     A learner is built for fixed features and classes. When an instance brings a new one, the
@@ -64,10 +63,10 @@ class RiverStyle(base.Classifier):
     ) -> None:
         self.seed, self.nominal_attributes = seed, nominal_attributes
         self.word_columns, self.settings = word_columns, settings
-        options = _Options.parse({name: getattr(self, name) for name in _Options.model_fields})
+        options = Options.parse({name: plain(getattr(self, name)) for name in Options.model_fields})
         # As a table, since the settings of a model that is named by its class do not pickle.
-        plain = {k: v.item() if isinstance(v, np.generic) else v for k, v in settings.items()}
-        self._table = parse_learner({**plain, "kind": self.kind}).model_dump(by_alias=True)
+        table = {**plain(settings), "kind": self.kind}
+        self._table = parse_learner(table).model_dump(by_alias=True)
         self._seed = secrets.randbits(63) if options.seed is None else options.seed
         self._features = NamedFeatures(options.nominal_attributes or (), math.nan)
         self._classes: dict[Any, int] = {}
@@ -83,13 +82,17 @@ class RiverStyle(base.Classifier):
 
     def learn_many(self, X: Any, y: Iterable[Any]) -> None:
         """`learn_one` on each row of a DataFrame in turn, only faster."""
-        frame, labels = as_frame(X), as_series(y).tolist()
+        frame, labels = as_frame(X), as_series(y)
         rows = _records(frame)
         if len(rows) != len(labels):
             raise InputError(f"X has {len(rows):,} rows, so y needs as many values")
+        # A fault in a late row must not leave the earlier ones learnt.
+        new_labels(distinct_labels(labels)[1], self._classes)
+        if not self.word_columns:
+            self._features.check_frame(frame)
         self._features.nominate(frame.columns[frame.dtypes == "category"])
         try:
-            for x, label in zip(rows, labels, strict=True):
+            for x, label in zip(rows, labels.tolist(), strict=True):
                 self._take(x, label)
         finally:
             self._catch_up()
@@ -105,7 +108,9 @@ class RiverStyle(base.Classifier):
     def predict_many(self, X: Any) -> pd.Series:
         """`predict_one` for each row of a DataFrame."""
         shares = self.predict_proba_many(X)
-        return shares.idxmax(axis=1) if self._classes else pd.Series(None, shares.index, object)
+        if not self._classes:
+            return pd.Series([None] * len(shares), shares.index, object)
+        return shares.idxmax(axis=1)
 
     def events(self) -> NDArray[np.void]:
         """Alarms, warnings and replacements so far, as `learner.EVENT` records."""
@@ -116,14 +121,6 @@ class RiverStyle(base.Classifier):
     def findings(self) -> dict[str, Any]:
         """What a sweep would store as `findings`, since the learner was last built."""
         return copy.deepcopy(self._learner.findings()) if self._learner else {}
-
-    def clone(
-        self, new_params: dict[str, Any] | None = None, include_attributes: bool = False
-    ) -> Self:
-        """An untrained copy, or with `include_attributes` a trained one."""
-        if include_attributes and new_params:
-            raise InputError("a trained model cannot change its parameters")
-        return copy.deepcopy(self) if include_attributes else super().clone(new_params)
 
     def _shares(self, instances: list[Mapping[Any, Any]]) -> Shares:
         rows = [self._row(x, learning=False) for x in instances]
@@ -140,12 +137,7 @@ class RiverStyle(base.Classifier):
         return row if self._features.write_known(x, row.data) else self._features.row(x, learning)
 
     def _take(self, x: Mapping[Any, Any], y: Any) -> None:
-        if not isinstance(y, Hashable):
-            raise InputError(f"a label is one number, text or tuple, not {y!r}")
-        if is_missing(y):
-            raise InputError("a label is missing: leave out the instances that have none")
-        if y not in self._classes and len(self._classes) == MOST_CLASSES:
-            raise InputError(f"over {MOST_CLASSES:,} different labels: are they measurements?")
+        new_labels([y], self._classes)
         if self._widenings >= _MOST_WIDENINGS and x.keys() - self._features.columns.keys():
             raise InputError(
                 f"{_MOST_WIDENINGS} instances have brought new features: "
@@ -190,10 +182,6 @@ class RiverStyle(base.Classifier):
             rows = _padded([row for row, _ in taken], len(self._schema.features))
             chunk = Chunk(rows, np.array([label for _, label in taken], np.int32))
             self._learner.test_then_train(self._learner.stage(chunk))
-
-    @property
-    def _multiclass(self) -> bool:
-        return True
 
     @property
     def _raw_memory_usage(self) -> int:

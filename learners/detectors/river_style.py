@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from river import base
 
+from rhosweep.data_gen.files.target import MOST_CLASSES
 from rhosweep.errors import InputError
 from rhosweep.learners.detectors.detector import Alarm, Detector
 from rhosweep.learners.detectors.four_rates import FourRates
@@ -20,12 +21,12 @@ from rhosweep.learners.detectors.settings import (
     WindowForestSettings,
 )
 from rhosweep.learners.detectors.window_forest import WindowForest
-from rhosweep.learners.named_features import NamedFeatures, is_missing
-from rhosweep.learners.river_style import RiverStyle
+from rhosweep.learners.named_features import NamedFeatures, as_series, is_missing
+from rhosweep.learners.river_classifier import distinct_labels, new_labels, plain
+from rhosweep.learners.river_style import Options, RiverStyle
 
 Instance = Mapping[Any, Any]
 
-_MOST_CLASSES = 10_000
 _NO_FEATURES = np.empty((1, 0))
 _ONE_CLASS = np.zeros(1, np.int32)
 
@@ -38,18 +39,6 @@ class _Stepwise(base.Base):
     def drift_detected(self) -> bool:
         """Whether the last update signalled drift."""
         return self._alarm is not None
-
-
-class _ClassIndices(dict[Any, int]):
-    def __init__(self, most: int, advice: str) -> None:
-        self._most, self._advice = most, advice
-
-    def __missing__(self, label: Any) -> int:
-        if is_missing(label):
-            raise InputError("a label is missing: leave out the instances that have none")
-        if len(self) == self._most:
-            raise InputError(f"{label!r} makes over {self._most:,} classes: {self._advice}")
-        return self.setdefault(label, len(self))
 
 
 class LinearFourRates(_Stepwise):
@@ -69,11 +58,11 @@ class LinearFourRates(_Stepwise):
     """
 
     def __init__(self, classes: int = 2, **settings: Any) -> None:
-        if not (isinstance(classes, int | np.integer) and 2 <= classes <= _MOST_CLASSES):
-            raise InputError(f"classes is a count from 2 to {_MOST_CLASSES:,}, not {classes!r}")
+        if not (isinstance(classes, int | np.integer) and 2 <= classes <= MOST_CLASSES):
+            raise InputError(f"classes is a count from 2 to {MOST_CLASSES:,}, not {classes!r}")
         self.classes, self.settings = classes, settings
-        self._detector: FourRates = FourRates(FourRatesSettings.parse(settings), classes)
-        self._indices = _ClassIndices(classes, "set `classes`")
+        self._detector: FourRates = FourRates(FourRatesSettings.parse(plain(settings)), classes)
+        self._classes: dict[Any, int] = {}
 
     @property
     def warning_detected(self) -> bool:
@@ -83,13 +72,13 @@ class LinearFourRates(_Stepwise):
     def update(self, y_true: Any, y_pred: Any) -> None:
         """A prediction of None, as from a model that has learnt nothing, is skipped."""
         self._alarm = None
-        if not is_missing(y_pred):
-            pair = np.array([[self._indices[y_true]], [self._indices[y_pred]]], np.int32)
-            self._alarm = self._detector.watch(_NO_FEATURES, pair[0], pair[1])
+        if isinstance(y_pred, np.ndarray) or not is_missing(y_pred):
+            pair = np.array([self._index(y_true), self._index(y_pred)], np.int32)
+            self._alarm = self._detector.watch(_NO_FEATURES, pair[:1], pair[1:])
 
     def update_many(self, y_true: Iterable[Any], y_pred: Iterable[Any]) -> NDArray[np.int64]:
         """`update` on each pair in turn, only faster. Return the positions of the alarms."""
-        actual, predicted = pd.Series(y_true), pd.Series(y_pred)
+        actual, predicted = as_series(y_true), as_series(y_pred)
         if len(actual) != len(predicted):
             raise InputError(f"got {len(predicted):,} predictions for {len(actual):,} labels")
         rows = np.flatnonzero(predicted.notna())
@@ -103,8 +92,12 @@ class LinearFourRates(_Stepwise):
         return rows[alarms]
 
     def _indexed(self, labels: pd.Series) -> NDArray[np.int32]:
-        places, distinct = pd.factorize(labels, use_na_sentinel=False)
-        return np.array([self._indices[label] for label in distinct.tolist()], np.int32)[places]
+        places, distinct = distinct_labels(labels)
+        return np.array([*map(self._index, distinct)], np.int32)[places]
+
+    def _index(self, label: Any) -> int:
+        new_labels([label], self._classes, self.classes, "set `classes`")
+        return self._classes.setdefault(label, len(self._classes))
 
 
 class WindowForestDetector(_Stepwise):
@@ -120,14 +113,17 @@ class WindowForestDetector(_Stepwise):
 
     def __init__(self, seed: int | None = None, **settings: Any) -> None:
         self.seed, self.settings = seed, settings
-        drawn = secrets.randbits(64) if seed is None else seed
-        self._detector = WindowForest(WindowForestSettings.parse(settings), drawn)
+        given = Options.parse({"seed": seed}).seed
+        drawn = secrets.randbits(64) if given is None else given
+        self._detector = WindowForest(WindowForestSettings.parse(plain(settings)), drawn)
         self._features = NamedFeatures((), math.nan)
-        self._indices = _ClassIndices(_MOST_CLASSES, "are they measurements?")
+        self._classes: dict[Any, int] = {}
 
     def update(self, x: Instance, y: Any) -> None:
-        label = np.array([self._indices[y]], np.int32)
-        self._alarm = self._detector.watch(self._features.row(x, learning=True)[None], label, label)
+        new_labels([y], self._classes)
+        row = self._features.row(x, learning=True)[None]
+        label = np.array([self._classes.setdefault(y, len(self._classes))], np.int32)
+        self._alarm = self._detector.watch(row, label, label)
 
 
 class OCDD(_Stepwise):
@@ -143,8 +139,9 @@ class OCDD(_Stepwise):
 
     def __init__(self, nominal_attributes: list[Hashable] | None = None, **settings: Any) -> None:
         self.nominal_attributes, self.settings = nominal_attributes, settings
-        self._features = NamedFeatures(nominal_attributes or (), math.nan)
-        self._detector = OneClass(OneClassSettings.parse(settings), self._features.levels)
+        nominal = Options.parse({"nominal_attributes": nominal_attributes}).nominal_attributes
+        self._features = NamedFeatures(nominal or (), math.nan)
+        self._detector = OneClass(OneClassSettings.parse(plain(settings)), self._features.levels)
 
     def update(self, x: Instance) -> None:
         row = self._features.row(x, learning=True)[None]

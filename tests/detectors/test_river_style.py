@@ -78,7 +78,7 @@ def test_the_wrapper_follows_a_new_rule(base):
 
 
 def test_bad_input_is_named():
-    with pytest.raises(InputError, match="'c' makes over 2 classes: set `classes`"):
+    with pytest.raises(InputError, match="'c' makes over 2 different labels: set `classes`"):
         LinearFourRates().update_many(list("abc"), list("abc"))
     with pytest.raises(InputError, match="2 predictions for 3 labels"):
         LinearFourRates().update_many([0, 1, 0], [0, 1])
@@ -86,3 +86,26 @@ def test_bad_input_is_named():
         WindowForestDetector().update({"a": 1}, None)
     with pytest.raises(InputError, match="Did you mean 'window'"):
         OCDD(windows=50)
+    with pytest.raises(InputError, match="nominal_attributes: should be a valid list"):
+        OCDD(nominal_attributes="route")
+    with pytest.raises(InputError, match="seed: should be a valid integer"):
+        WindowForestDetector(seed="one")
+    for refused in (
+        lambda: LinearFourRates().update([1], 1),
+        lambda: LinearFourRates().update(1, np.array([0.3, 0.7])),
+        lambda: LinearFourRates().update_many([[1], [0]], [1, 0]),
+        lambda: WindowForestDetector().update({"a": 1}, [1]),
+    ):
+        with pytest.raises(InputError, match="a label is one number, text or tuple"):
+            refused()
+
+
+def test_numpys_scalars_and_columns_are_taken():
+    labels, predictions = guesses([0.9, 0.4], 400, 2).values()
+    expected = LinearFourRates(grace_period=40).update_many(labels, predictions).tolist()
+    detector = LinearFourRates(grace_period=np.int64(40))
+    assert detector.update_many(labels[:, None], predictions[:, None]).tolist() == expected != []
+    dicts = [{"sky": "sun" if row < 300 else "snow"} for row in range(400)]
+    assert alarm_rows(OCDD(window=np.int64(50)), zip(dicts, strict=True)) == [315]
+    model = WithDetector(detector={"kind": "window-forest", "window": np.int64(50)})
+    assert model.predict_one({}) is None

@@ -32,6 +32,7 @@ def test_it_predicts_as_in_a_sweep_once_it_has_met_all_classes(name):
     labels = pd.factorize(labels)[0].astype(np.int32)
     model, predicted = getattr(rhosweep, name)(seed=3, **CLASSES[name]), []
     assert model.predict_one({0: 1.0}) is None
+    assert model.predict_many(features[:2]).tolist() == [None, None]
     for row, label in zip(features.tolist(), labels.tolist(), strict=True):
         predicted.append(model.predict_one(dict(enumerate(row))))
         model.learn_one(dict(enumerate(row)), label)
@@ -99,6 +100,12 @@ def test_bad_input_is_refused_and_changes_nothing():
         model.learn_one({"size": "tiny"}, "other")
     with pytest.raises(InputError, match="label is missing"):
         model.learn_one({"size": 2}, None)
+    with pytest.raises(InputError, match="a label is one number"):
+        model.learn_one({"size": 2}, (["a"],))
+    with pytest.raises(InputError, match="label is missing"):
+        model.learn_many(pd.DataFrame({"size": [2, 3]}), ["large", None])
+    with pytest.raises(InputError, match="not a number"):
+        model.learn_many(pd.DataFrame({"size": [2, "tiny"]}), ["large", "small"])
     assert model.predict_proba_one({"size": 2}) == {"small": 1, "large": 0}
     with pytest.raises(InputError, match="Did you mean 'gamma'"):
         rhosweep.DAE(gama=0.1)
