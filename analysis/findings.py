@@ -54,7 +54,9 @@ def analyse(sweeps: Sequence[Path], out: Path, basis: Basis) -> Report:
     rho = rho_of_means(means)
     notes = _gaps(reduced, missing, len(expected))
     if len(runs):
-        notes += [*means.notes, *rho.notes]
+        # Beside learners that have no λ, one value of it is a setting and not a failed grid.
+        of_methods = rho.rho.empty and basis.along == "lambda" and runs["lambda"].isna().any()
+        notes += [*means.notes, *(() if of_methods else rho.notes)]
     if len(rho.learners) > MOST_VERDICTS:
         notes.append(f"Only the first {MOST_VERDICTS} learners get a verdict here.")
     audit = timing_audit(runs, basis.along)

@@ -53,6 +53,15 @@ def test_averages_of_learners_are_over_the_same_streams(tmp_path):
     assert written(tmp_path, "accuracy")["Avg"].isna().tolist() == [False, True]
 
 
+@pytest.mark.parametrize(
+    ("learners", "notes"),
+    [({"tree": [None]}, 0), ({"tree": [None], "arf": [6.0]}, 0), ({"arf": [6.0]}, 1)],
+)
+def test_a_comparison_of_methods_gets_no_note_on_rho(tmp_path, learners, notes):
+    found = report(store(tmp_path, make_plan(learners)))
+    assert sum("needs two values" in note for note in found.notes) == notes
+
+
 def test_learners_without_a_lambda_axis_get_every_table_but_rho(tmp_path):
     plan = make_plan({"tree": [None], "arf": [1.0, 2.0, 3.0], "moa": [6.0]})
     found = report(store(tmp_path, plan))
