@@ -35,7 +35,7 @@ def new_labels(
     advice: str = "are they measurements?",
 ) -> list[Any]:
     """Those that are not `known`, if all are fit to be labels."""
-    new = []
+    new: list[Any] = []
     for label in distinct:
         try:
             if label in known:
