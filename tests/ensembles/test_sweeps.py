@@ -98,9 +98,17 @@ def test_missing_data_is_named_with_what_to_do(sentences, tmp_path, monkeypatch)
 def test_joined_files_follow_each_other_and_must_have_the_same_columns(tmp_path):
     (tmp_path / "a.csv").write_text("size,sky,y\n1,clear,no\n2,grey,yes\n")
     (tmp_path / "b.csv").write_text("size;sky;y\n3;grey;maybe\n4;dark;no\n")
-    (tmp_path / "c.csv").write_text("sky,size,y\ngrey,3,no\ndark,4,no\n")
-    table = {"kind": "joined", "path": "a.csv", "then": ["b.csv"]}
-    features, labels = parse_stream(table, tmp_path)[1].open(1, None).read(9)
-    assert (features.tolist(), labels.tolist()) == ([[1, 0], [2, 1], [3, 1], [4, 2]], [1, 2, 0, 1])
-    with pytest.raises(InputError, match=r"c\.csv: cannot be joined.*'sky' where a\.csv .*'size'"):
-        parse_stream(table | {"then": ["c.csv"]}, tmp_path)[1].check()
+    (tmp_path / "c.csv").write_text("Y,Sky,SIZE\nmaybe,grey,3\nno,dark,4\n")
+    for then in ("b.csv", "c.csv"):
+        table = {"kind": "joined", "path": "a.csv", "then": [then]}
+        features, labels = parse_stream(table, tmp_path)[1].open(1, None).read(9)
+        assert features.tolist() == [[1, 0], [2, 1], [3, 1], [4, 2]]
+        assert labels.tolist() == [1, 2, 0, 1]
+    for text, message in [
+        ("size,y\n3,no\n4,yes\n", r"only a\.csv has the column 'sky'"),
+        ("size,sky,wind,y\n3,grey,1,no\n4,dark,2,no\n", r"only c\.csv has the column 'wind'"),
+        ("size,sky,y\n3,1,no\n4,2,yes\n", r"numeric column 'sky' where a\.csv has the nominal"),
+    ]:
+        (tmp_path / "c.csv").write_text(text)
+        with pytest.raises(InputError, match=rf"c\.csv: cannot be joined.*{message}"):
+            parse_stream(table, tmp_path)[1].check()
