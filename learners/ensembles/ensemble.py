@@ -76,6 +76,8 @@ def label_votes(
     [[0.75, 0.25], [0.0, 1.0]]
     """
     rows = len(choices[0])
+    if rows == 1:
+        return np.bincount(np.concatenate(choices), weights, classes)[None].astype(np.float64)
     cells = np.array(choices) + classes * np.arange(rows)
     votes = np.bincount(cells.ravel(), np.repeat(weights, rows), rows * classes)
     return votes.reshape(rows, classes).astype(np.float64, copy=False)

@@ -25,7 +25,14 @@ class ForestMember(Member):
         return as_shares(self.forest.votes(features, labels, weights))
 
     def choose(self, features: Features, labels: Labels | None = None) -> NDArray[np.intp]:
-        return self.forest.votes(features, labels).argmax(axis=1)
+        forest, buffers = self.forest, self.forest.buffers
+        label = 0 if labels is None or len(features) != 1 else labels.item()
+        if features.shape != (1, buffers.features.shape[1]) or not 0 <= label < forest.classes:
+            return forest.votes(features, labels).argmax(axis=1)
+        # On the one row of `learn_one`, `votes` takes three times as long as its kernels.
+        buffers.features[:1], buffers.labels[0], buffers.weights[0] = features, label, 1
+        forest.run(1, labels is not None)
+        return buffers.votes[:1].argmax(axis=1)
 
     def learn(self, features: Features, labels: Labels, weights: Weights = None) -> None:
         self.forest.votes(features, labels, weights)
