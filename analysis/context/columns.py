@@ -1,7 +1,7 @@
 """Finding the texts and the labels in a data file."""
 
-import contextlib
 import re
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rhosweep.analysis.context.lines import LineFile
 from rhosweep.analysis.context.settings import ContextSettings
 from rhosweep.analysis.wording import listed
 from rhosweep.data_gen.files.columns import named_batches
@@ -16,7 +17,6 @@ from rhosweep.data_gen.files.formats import read_table
 from rhosweep.data_gen.files.grid import RowFault
 from rhosweep.data_gen.files.ordering import ordered_by
 from rhosweep.data_gen.files.table import Column, Table, fault, quoted
-from rhosweep.data_gen.files.text import detect_encoding, read_lines
 from rhosweep.errors import InputError
 
 MOST_CLASSES = 100
@@ -24,9 +24,6 @@ _MOST_GUESSED_CLASSES = 20
 _MOST_COLUMNS_TRIED = 20
 _TEXT_NAMES = ("text", "review", "tweet", "sentence", "document")
 _LABEL_NAMES = ("label", "class", "target", "sentiment", "polarity")
-_SPLIT_AT_SPACES = "separated by spaces"
-_QUOTED = re.compile(r'"[^"]*"')
-_BETWEEN_CELLS = re.compile(r"\t|[,;|]\S")
 
 
 class Columns(NamedTuple):
@@ -47,8 +44,17 @@ def read_columns(
 ) -> Columns:
     """A file's texts and labels. `like` is the training file, whose names are tried first."""
     order_by = settings.order_by if ordered else None
-    table = _read_table(path, settings, order_by)
-    if not any(len(batch.lines) for batch in table.select([]).batches()):
+    given = (settings.text, settings.target, like and like.text_name)
+    names = {
+        *_TEXT_NAMES,
+        *_LABEL_NAMES,
+        *(n.casefold() for n in given if n and isinstance(n, str)),
+    }
+    table = _read_file(path, settings, order_by, names)
+    if isinstance(table, LineFile):
+        heading, texts = table.read()
+        return Columns(pa.chunked_array([texts], pa.large_string()), None, heading)
+    if not _rows(table):
         raise fault(path, "the file has no rows")
     text = _text_column(table, settings.text, like.text_name if like else "")
     label = _label_column(table, text, settings.target, like)
@@ -60,33 +66,47 @@ def read_columns(
     return Columns(rows["text"], labels, text.name, label.name if label else "")
 
 
-def _read_table(path: Path, settings: ContextSettings, order_by: int | str | None) -> Table:
-    """A lone column of prose has no separator, so the reader takes its spaces or commas for one."""
-
-    def as_one_column() -> Table | None:
-        if settings.separator is None and order_by is None and _is_prose(path, settings):
-            for separator in ",;\t":
-                with contextlib.suppress(RowFault):
-                    table = read_table(path, settings.read_options(separator=separator))
-                    if len(table.columns) == 1:
-                        return table
-        return None
+def _read_file(
+    path: Path, settings: ContextSettings, order_by: int | str | None, names: set[str]
+) -> Table | LineFile:
+    def as_lines() -> LineFile | None:
+        if settings.separator is not None or order_by is not None:
+            return None
+        return lines if (lines := LineFile(path, settings, names)).is_prose else None
 
     try:
         table = read_table(path, settings.read_options(order_by=order_by))
     except RowFault:
-        if whole := as_one_column():
-            return whole
+        if lines := as_lines():
+            return lines
         raise
-    has_text = any(column.kind == "text" for column in table.columns)
-    return (as_one_column() if _SPLIT_AT_SPACES in table.layout and not has_text else None) or table
+    if settings.header is None and (headed := _below_index_heading(table)):
+        return headed
+    is_delimited = any(part.startswith("separated by") for part in table.layout)
+    return (as_lines() if is_delimited and not _mixes_text_and_values(table) else None) or table
 
 
-def _is_prose(path: Path, settings: ContextSettings) -> bool:
-    """In prose, a space follows a comma. A broken table must not pass for it."""
-    start = next(read_lines(path, settings.encoding or detect_encoding(path))).text
-    lines = [line for line in _QUOTED.sub("x", start).split("\n") if line.strip()]
-    return 5 * sum(bool(_BETWEEN_CELLS.search(line)) for line in lines) <= len(lines)
+def _below_index_heading(table: Table) -> Table | None:
+    """pandas gives its index no name, so over one column of texts the header looks like a row."""
+    if "no header" not in table.layout or len(table.columns) != 2:
+        return None
+    index, text = table.columns
+    if index.kind != "numeric" or not text.is_spelt or index.problem or text.problem:
+        return None
+    first = next(table.batches())
+    if first.missing(0).nonzero()[0].tolist() != [0]:
+        return None
+    return replace(
+        table,
+        columns=(index, text._replace(name=first.words[1][0].as_py() or text.name)),
+        read=lambda columns: (b.where(b.lines > first.lines[0]) for b in table.read(columns)),
+    )
+
+
+def _mixes_text_and_values(table: Table) -> bool:
+    """Prose that is split at its spaces gives only words, and at its commas only phrases."""
+    tried = table.columns[:_MOST_COLUMNS_TRIED]
+    return len({c.is_spelt and _mean_words(table, c) >= 2 for c in tried}) == 2
 
 
 def _text_column(table: Table, wanted: int | str | None, usual: str) -> Column:
@@ -121,7 +141,9 @@ def _label_column(
             return None
         if column == text and like is None:
             raise table.fault(column, "the target cannot be the text too")
-        return None if column == text else column
+        # A position may hold something else in a file that has no labels.
+        is_other = like is not None and _distinct(table, column) > MOST_CLASSES
+        return None if column == text or is_other else column
     if like is not None and like.labels is None:
         return None
     others = [c for c in table.columns if c != text and c.kind != "date" and not c.problem]
@@ -130,8 +152,14 @@ def _label_column(
         return named[0] if _distinct(table, named[0]) <= MOST_CLASSES else None
     if len(others) > _MOST_COLUMNS_TRIED:
         return None
-    found = [c for c in others if 2 <= _distinct(table, c) <= _MOST_GUESSED_CLASSES]
+    # A column with no repeats, such as a short file's index, is no label.
+    most = min(_MOST_GUESSED_CLASSES, _rows(table) - 1)
+    found = [c for c in others if 2 <= _distinct(table, c) <= most]
     return found[0] if len(found) == 1 else None
+
+
+def _rows(table: Table) -> int:
+    return sum(len(batch.lines) for batch in table.select([]).batches())
 
 
 def _distinct(table: Table, column: Column) -> int:

@@ -1,0 +1,51 @@
+import pandas as pd
+import pytest
+
+from rhosweep import InputError, TextMonitor, context
+from tests.context.made_up import reviews, write
+
+SHORT = ["Great product", "Broke after a week", "Love it", "Terrible battery life", "Works fine"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        SHORT * 4,
+        ["The only review"],
+        ["Great", *SHORT],
+        ["great battery life", "poor sound quality", "nice bright screen"],
+        ["Great product, works well", "Broke fast, never again", "Love it, really good"],
+        ["#1 product in the world", "# of stars is five", *SHORT],
+        ["100% cotton, costs $1,000", *SHORT],
+        ["Loud,clear and cheap", "Broke fast,sadly,so avoid it", "Fine for the price"],
+        ['"An open quote', "swallows nothing", 'before a closing one"', *SHORT],
+    ],
+)
+def test_every_line_of_a_text_file_is_a_text(tmp_path, lines):
+    (path := tmp_path / "a.txt").write_text("\n\n".join(lines))
+    assert TextMonitor(path).train.texts.to_pylist() == lines
+
+
+@pytest.mark.parametrize("name", ["text", "body", "Review Text"])
+@pytest.mark.parametrize("options", [{}, {"index": False}, {"index": False, "sep": ";"}])
+def test_a_lone_column_that_pandas_saved(tmp_path, name, options):
+    texts = [*SHORT, 'Loud, "clear"\nand cheap; good', "#1 for me"]
+    pd.DataFrame({name: texts}).to_csv(path := tmp_path / "a.csv", **options)
+    corpus = TextMonitor(path).train
+    assert (corpus.texts.to_pylist(), corpus.labels) == (texts, None)
+
+
+def test_a_table_with_spaces_after_its_commas_is_no_prose(tmp_path):
+    rows = [f"{place % 2}, {text}" for place, text in enumerate(SHORT)]
+    (path := tmp_path / "a.txt").write_text("\n".join(["label, text", *rows]))
+    assert TextMonitor(path).train.labels.tolist() == list("01010")
+    path.write_text("\n".join(["label, text", *rows, "1, loud, clear"]))
+    with pytest.raises(InputError, match="line 7"):
+        TextMonitor(path)
+
+
+def test_a_new_file_may_have_something_else_at_the_targets_position(tmp_path):
+    texts, labels = reviews(150)
+    train = write(tmp_path / "a.csv", label=labels, text=texts)
+    new = write(tmp_path / "b.csv", id=range(150), text=texts)
+    assert context(train, new, target=1)[0].similarity == 1
