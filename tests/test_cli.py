@@ -11,6 +11,7 @@ from rhosweep.cli import main
 from tests.sweep.toys import LEARNER
 
 COMMANDS = ["plan", "run", "status", "report", "rho", "generate", "submit", "sbatch", "cancel"]
+COMMANDS += ["context", "context-experiments"]
 MY_MODULE = """
 import numpy as np
 from rhosweep.learners.learner import Learner, LearnerSettings
