@@ -1,8 +1,9 @@
 """Estimating a classifier's accuracy on texts that have no labels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rhosweep.analysis.context.calibration import Calibration
 from rhosweep.analysis.context.classifiers import Classifier, Guesses
@@ -31,6 +32,8 @@ class Estimator:
         self.notes: list[str] = []
         words = words_of(train, first_level(train.word_sets))
         train = training_documents(train)
+        self._learnt = train.fingerprints
+        self._calibrated_on = self._learnt[:0]
         others = [self._unseen(corpus, train) for corpus in labelled]
         self.classifier = model.trained_on(train, keep_fitted=True)
         held_out, own_guesses = _cross_validated(train, self.classifier, others[0])
@@ -53,17 +56,38 @@ class Estimator:
         """The cross-validated accuracy on the training collection."""
         return self.calibration.wholes[0].accuracy
 
+    def is_fresh(self, corpus: Corpus) -> NDArray[np.bool_]:
+        """False for training texts, of which a classifier is surer than of any new one."""
+        return ~np.isin(corpus.fingerprints, self._learnt)
+
+    def overlaps(self, corpus: Corpus, start: int) -> Iterator[str]:
+        """Notes on the texts, from `start` on, that are not new."""
+        if learnt := int((~self.is_fresh(corpus)[start:]).sum()):
+            yield f"{corpus.name}: left {counted(learnt, 'training text')} out of the accuracy."
+        if known := int(np.isin(corpus.fingerprints[start:], self._calibrated_on).sum()):
+            yield (
+                f"{corpus.name} shares {counted(known, 'text')} with the calibration, whose labels "
+                "the estimate has seen."
+            )
+
     def _unseen(self, corpus: Corpus, train: Corpus) -> Corpus:
+        """A collection that counted twice would narrow the interval."""
         check_classes(corpus, train)
         rows = corpus.labelled_rows()
-        seen = np.isin(corpus.fingerprints[rows], train.fingerprints)
-        if seen.any():
-            texts = counted(int(seen.sum()), "training text")
-            self.notes.append(f"{corpus.name}: left {texts} out of the calibration.")
-        if (~seen).sum() < LEAST_LABELLED:
-            needed = f"{LEAST_LABELLED} labelled texts that are not among the training ones"
-            raise InputError(f"{corpus.name}: calibration needs {needed}, not {(~seen).sum()}")
-        return corpus.take(rows[~seen][:_MOST_SCORED])
+        for seen, kind, where in (
+            (self._learnt, "training text", "among the training ones"),
+            (self._calibrated_on, "repeated text", "in an earlier calibration file"),
+        ):
+            repeated = np.isin(corpus.fingerprints[rows], seen)
+            if repeated.any():
+                texts = counted(int(repeated.sum()), kind)
+                self.notes.append(f"{corpus.name}: left {texts} out of the calibration.")
+            if len(rows := rows[~repeated]) < LEAST_LABELLED:
+                needed = f"{LEAST_LABELLED} labelled texts that are not {where}"
+                raise InputError(f"{corpus.name}: calibration needs {needed}, not {len(rows)}")
+        rows = rows[:_MOST_SCORED]
+        self._calibrated_on = np.append(self._calibrated_on, corpus.fingerprints[rows])
+        return corpus.take(rows)
 
 
 def classes_of(corpus: Corpus) -> set[str]:

@@ -24,6 +24,7 @@ _FOREIGN_DOMAINS = (1, 1, 1, 2, 3)
 CALIBRATION_MIXES, SCORED_MIXES = 12, 14
 RAW = "raw confidence"
 MOST_REPEATS = 1_000
+_READING = {"text", "target", "classes", "language", "encoding", "separator", "header", "sheet"}
 _LEAST_TEXTS = 200
 _LARGEST_BATCH = 2_000
 
@@ -91,7 +92,10 @@ def context_experiments(
         raise InputError("the experiments need at least two domains besides the training one")
     if not 1 <= repeats <= MOST_REPEATS or seed < 0:
         raise InputError(f"repeats should be from 1 to {MOST_REPEATS:,}, and the seed 0 or more")
-    loader = Loader(ContextSettings.given(options))
+    settings = ContextSettings.given(options)
+    if idle := sorted(settings.model_fields_set - _READING):
+        raise InputError(f"the experiments take no {idle[0]}, only options for reading files")
+    loader = Loader(settings)
     domains = [loader.load(s, f"domain {i}") for i, s in enumerate((home, *others), 1)]
     whole, pools = _distinct_texts(domains)
     names = [domain.name for domain in domains]

@@ -50,6 +50,8 @@ class Loader:
             if self._settings.target is None and columns.has_odd_label_name:
                 guess = f"took the column {columns.label_name!r} for the labels"
                 self.guessed_labels.append(f"{name}: {guess}; --target names another.")
+        elif ordered and self._settings.order_by is not None:
+            raise InputError(f"{name}: only a file has a column to order by")
         else:
             columns = _in_memory(source, name)
         texts = columns.texts.cast(pa.large_string())
@@ -101,6 +103,20 @@ class Loader:
             )
 
 
+def sources_of(given: Any) -> list[Source]:
+    """One collection or several. Two lists in a tuple are texts and their labels."""
+    if not isinstance(given, list | tuple):
+        return [given]
+    is_one = _is_pair(given) and not any(
+        _is_pair(p) or isinstance(p, str | os.PathLike) for p in given
+    )
+    return [given] if is_one else list(given)
+
+
+def _is_pair(source: Any) -> bool:
+    return isinstance(source, tuple) and len(source) == 2 and not isinstance(source[0], str)
+
+
 def _plain(label: Any) -> str:
     if isinstance(label, float | np.floating) and float(label).is_integer():
         label = int(label)
@@ -109,8 +125,7 @@ def _plain(label: Any) -> str:
 
 
 def _in_memory(source: Any, name: str) -> Columns:
-    paired = isinstance(source, tuple) and len(source) == 2 and not isinstance(source[0], str)
-    texts, labels = source if paired else (source, None)
+    texts, labels = source if _is_pair(source) else (source, None)
     wrong = InputError(f"{name} should be a path, a list of strings, or a pair (texts, labels)")
     if isinstance(texts, Mapping | pd.DataFrame | bytes):
         raise wrong

@@ -9,10 +9,11 @@ from itertools import islice, pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rhosweep.analysis.context.corpus import Corpus
 from rhosweep.analysis.context.indices import Words, first_level, similarity, words_of
-from rhosweep.analysis.context.loading import Loader, Source
+from rhosweep.analysis.context.loading import Loader, Source, sources_of
 from rhosweep.analysis.context.settings import ContextSettings
 from rhosweep.errors import InputError
 from rhosweep.paths import PathLike, user_path
@@ -95,6 +96,16 @@ class _Collection(NamedTuple):
         return [first, *map(self._replace(depth=levels).tree.words_at, range(2, levels + 1))]
 
 
+class _Judged(NamedTuple):
+    """The classifier's guesses, and which of them are at texts that it did not learn from."""
+
+    guesses: Guesses
+    fresh: NDArray[np.bool_]
+
+    def window(self, start: int, stop: int) -> _Judged:
+        return _Judged(self.guesses.window(start, stop), self.fresh[start:stop])
+
+
 class TextMonitor:
     """Holds the training texts, and checks new ones against them.
 
@@ -157,11 +168,10 @@ class TextMonitor:
             cause = f"{len(corpus):,} texts are too few for two windows of {self.settings.window:,}"
             raise InputError(f"{corpus.name}: {cause}")
         self._note_if_few(f"A window of {corpus.name}", bounds[0][1] - bounds[0][0])
-        guesses = self._guess(corpus)
+        judged = self._guess(corpus, bounds[0][0])
         return [
             self._compare(
-                corpus.window(start, stop),
-                guesses.window(start, stop) if guesses else None,
+                corpus.window(start, stop), judged.window(start, stop) if judged else None
             )
             for start, stop in bounds
         ]
@@ -176,19 +186,21 @@ class TextMonitor:
             raise InputError(f"{corpus.name}: {cause}")
         return list(pairwise([*range(0, count * size, size), len(corpus)]))
 
-    def _guess(self, corpus: Corpus) -> Guesses | None:
+    def _guess(self, corpus: Corpus, start: int = 0) -> _Judged | None:
+        """The documents before `start` are the training ones."""
         if self.estimator is None:
             return None
+        self._loader.notes += self.estimator.overlaps(corpus, start)
         if corpus.labels is not None and not self._has_known_labels(corpus):
             cause = "its labels are not the training classes, so no accuracy is measured"
             self._loader.notes.append(f"{corpus.name}: {cause}; see --classes.")
-        return self.estimator.classifier.guess(corpus)
+        return _Judged(self.estimator.classifier.guess(corpus), self.estimator.is_fresh(corpus))
 
     def _has_known_labels(self, corpus: Corpus) -> bool:
         found = set() if corpus.labels is None else set(corpus.labels) - {""}
         return bool(self.estimator and found and found <= self.estimator.classes)
 
-    def _compare(self, corpus: Corpus, guesses: Guesses | None) -> Comparison:
+    def _compare(self, corpus: Corpus, judged: _Judged | None) -> Comparison:
         collection = _Collection(corpus, self.settings.depth)
         known, words = self._words, collection.words(self.settings.levels)
         shared = similarity(known, words)
@@ -200,22 +212,28 @@ class TextMonitor:
             None if shared is None else 1 - shared,
             [word for stem, word in words[0].items() if stem not in known[0]],
             [word for stem, word in known[0].items() if stem not in words[0]],
-            **(self._accuracy(corpus, words[0], guesses) if guesses and words[0] else {}),
+            **(self._accuracy(corpus, judged) if judged and words[0] else {}),
             influential=list(influential_nodes(collection.tree)) if listing else None,
             collection=collection,
         )
 
-    def _accuracy(self, corpus: Corpus, words: Words, guesses: Guesses) -> dict[str, Any]:
+    def _accuracy(self, corpus: Corpus, judged: _Judged) -> dict[str, Any]:
         from rhosweep.analysis.context.regression import Reading
 
         assert self.estimator
-        confidence = float(guesses.confidence.mean())
+        guesses, fresh = judged
+        if not fresh.any():
+            return {}
+        words = words_of(corpus, first_level(corpus.word_sets[np.flatnonzero(fresh)]))
+        confidence = float(guesses.confidence[fresh].mean())
         reading = Reading(similarity(self._words[:1], [words]) or 0.0, confidence)
-        estimate = self.estimator.calibration.estimate(reading, len(corpus), self.estimator.method)
+        documents, method = int(fresh.sum()), self.estimator.method
+        estimate = self.estimator.calibration.estimate(reading, documents, method)
         fallen = estimate.accuracy < self.estimator.reference - self.settings.tolerance
         measured = None
         if corpus.labels is not None and self._has_known_labels(corpus):
-            measured = 100 * float(np.mean((guesses.labels == corpus.labels)[corpus.labels != ""]))
+            correct = (guesses.labels == corpus.labels)[fresh & (corpus.labels != "")]
+            measured = 100 * float(correct.mean()) if len(correct) else None
         return {
             "estimated_accuracy": estimate.accuracy,
             "interval": (estimate.low, estimate.high),
@@ -258,13 +276,13 @@ class Findings(list[Comparison]):
 def context(
     train: Source,
     *new: Source,
-    calibrate: Sequence[Source] | PathLike = (),
+    calibrate: Sequence[Source] | Source = (),
     out: PathLike | None = None,
     **options: Any,
 ) -> Findings:
     """Compare each of `new` with `train`, as `rhosweep context` does."""
     settings = ContextSettings.given(options)
-    labelled = [calibrate] if not isinstance(calibrate, list | tuple) else calibrate
+    labelled = sources_of(calibrate)
     _refuse_idle_options(settings, bool(new), bool(labelled))
     if out is not None:
         from rhosweep.analysis.context.page import check_destination

@@ -88,6 +88,41 @@ def test_training_texts_do_not_leak_into_the_calibration():
     assert "left 400 training texts out" in found.monitor.notes[0]
 
 
+def test_training_texts_among_the_new_ones_do_not_hide_a_fall():
+    padded = (TRAIN[0] * 3 + AWAY[0], TRAIN[1] * 3 + AWAY[1])
+    clean, mixed, own = found = context(TRAIN, AWAY, padded, TRAIN, calibrate=[OTHER])
+    assert (mixed.warning, mixed.measured_accuracy) == (True, clean.measured_accuracy)
+    assert mixed.interval == pytest.approx(clean.interval)
+    assert (own.similarity, own.estimated_accuracy) == (1, None)
+    assert "new texts 2: left 1,200 training texts out of the accuracy." in found.monitor.notes
+
+
+def test_the_opening_window_is_no_overlap():
+    found = context((TRAIN[0] + AWAY[0], TRAIN[1] + AWAY[1]), window=400, calibrate=[OTHER])
+    assert (found[0].warning, found.monitor.notes) == (True, [])
+
+
+def test_an_estimate_of_calibration_texts_is_pointed_out():
+    (note,) = context(TRAIN, OTHER, calibrate=[OTHER]).monitor.notes
+    assert "shares 400 texts with the calibration" in note
+
+
+def test_a_repeated_calibration_file_cannot_narrow_the_interval():
+    with pytest.raises(InputError, match="not in an earlier calibration file, not 0"):
+        context(TRAIN, AWAY, calibrate=(OTHER, OTHER))
+
+
+def test_calibrate_takes_one_pair_of_texts_and_labels():
+    assert context(TRAIN, AWAY, calibrate=OTHER) == context(TRAIN, AWAY, calibrate=[OTHER])
+
+
+def test_options_that_would_do_nothing_are_refused():
+    with pytest.raises(InputError, match="take no classifier"):
+        context_experiments(TRAIN, OTHER, AWAY, classifier="linear-svm")
+    with pytest.raises(InputError, match="column to order by"):
+        context(TRAIN, AWAY, window=100, order_by="time")
+
+
 def test_repeated_texts_do_not_inflate_the_reference():
     texts, labels = TRAIN[0][:100], list(np.random.default_rng(0).choice(["bad", "good"], 100))
     monitor = TextMonitor((texts * 5, labels * 5), classifier="random-forest").calibrate(OTHER)
