@@ -90,6 +90,12 @@ def test_the_page_has_the_trees_and_keeps_names_as_text(run):
     assert {path.stem for path in Path("page/figures").iterdir()} == {"context-similarity"}
 
 
+def test_a_page_with_no_estimate_gives_no_all_clear(run):
+    code, _, messages = run("train.csv train.csv --calibrate other.csv --depth 1 --out a.html")
+    assert (code, "left 200 training texts out" in messages) == (0, True)
+    assert "<h2>Similarity is 1.00.</h2>" in Path("a.html").read_text()
+
+
 @pytest.mark.parametrize(
     ("line", "content", "cause"),
     [
