@@ -1,24 +1,22 @@
 """The forest as a river classifier."""
 
-import copy
 import itertools
 import math
 import pickle
 import secrets
 from collections.abc import Hashable, Iterable, Mapping
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from pydantic import Field
-from river import base
 
-from rhosweep.data_gen.files.target import MOST_CLASSES
 from rhosweep.errors import InputError
 from rhosweep.learners.forest.model import Forest, column_for
 from rhosweep.learners.forest.settings import ForestSettings
-from rhosweep.learners.named_features import NamedFeatures, as_frame, as_series, is_missing
+from rhosweep.learners.named_features import NamedFeatures, as_frame, as_series
+from rhosweep.learners.river_classifier import RiverClassifier, distinct_labels, new_labels, plain
 from rhosweep.settings import Settings
 
 _MOST_WEIGHT = 1_000_000
@@ -43,7 +41,7 @@ class _Options(Settings):
     absent: Literal["missing", "zero"]
 
 
-class AdaptiveRandomForest(base.Classifier):
+class AdaptiveRandomForest(RiverClassifier):
     """The Adaptive Random Forest of Gomes et al. (2017), on the kernels that sweeps use.
 
     Parameters
@@ -90,10 +88,7 @@ class AdaptiveRandomForest(base.Classifier):
         for name in sorted(settings.keys() & _RIVERS_NAMES):
             raise InputError(f"river's {name!r} is set by {_RIVERS_NAMES[name]!r} here")
         given = {"trees": trees, "lambda": lambda_value, "missing_at_split": "busiest", **settings}
-        # A grid of parameters often comes from np.arange.
-        rules = ForestSettings.parse(
-            {key: v.item() if isinstance(v, np.generic) else v for key, v in given.items()}
-        )
+        rules = ForestSettings.parse(plain(given))
         self._features = NamedFeatures(
             options.nominal_attributes or (), 0.0 if absent == "zero" else math.nan
         )
@@ -110,11 +105,11 @@ class AdaptiveRandomForest(base.Classifier):
         try:
             known = y in self._classes
         except TypeError:
-            raise InputError(f"a label is one number, text or tuple, not {y!r}") from None
+            known = False  # `new_labels` refuses it.
         if not (known and self._features.write_known(x, self._row)):
-            new_labels = self._new_labels([y])
+            new = new_labels([y], self._classes)
             row = self._features.row(x, learning=True)
-            self._grow(new_labels)
+            self._grow(new)
             self._forest.buffers.features[0] = row
         self._label[0], self._weight[0] = self._classes[y], w
         self._forest.run(1, True)
@@ -141,11 +136,11 @@ class AdaptiveRandomForest(base.Classifier):
         if not np.all((weights >= 0) & (weights <= _MOST_WEIGHT)):
             raise InputError(_BAD_WEIGHT)
         weights = np.broadcast_to(weights, len(frame))
-        places, distinct = pd.factorize(labels, use_na_sentinel=False)
-        new_labels = self._new_labels(distinct.tolist())
+        places, distinct = distinct_labels(labels)
+        new = new_labels(distinct, self._classes)
         arrivals = self._features.check_frame(frame)
-        self._grow(new_labels)
-        classes = np.array([self._classes[label] for label in distinct.tolist()], np.int32)[places]
+        self._grow(new)
+        classes = np.array([self._classes[label] for label in distinct], np.int32)[places]
         # A leaf must not draw a feature before the row that brings it.
         for start, stop in itertools.pairwise(sorted({0, *arrivals, len(frame)})):
             self._features.add(arrivals.get(start, {}))
@@ -170,14 +165,6 @@ class AdaptiveRandomForest(base.Classifier):
         labels = pd.Index(self._labels, tupleize_cols=False)
         return pd.DataFrame(votes / votes.sum(axis=1, keepdims=True), frame.index, labels)
 
-    def clone(
-        self, new_params: dict[str, Any] | None = None, include_attributes: bool = False
-    ) -> Self:
-        """An untrained copy, or with `include_attributes` a trained one."""
-        if include_attributes and new_params:
-            raise InputError("a trained forest cannot change its parameters")
-        return copy.deepcopy(self) if include_attributes else super().clone(new_params)
-
     def _votes_on(self, x: Mapping[Any, Any]) -> NDArray[np.int32]:
         if not self._features.write_known(x, self._row):
             self._forest.buffers.features[0] = self._features.row(x, learning=False)
@@ -190,21 +177,13 @@ class AdaptiveRandomForest(base.Classifier):
         finally:
             self._attach()
 
-    def _new_labels(self, distinct: list[Any]) -> list[Any]:
-        if any(map(is_missing, distinct)):
-            raise InputError("a label is missing: leave out the instances that have none")
-        new = [label for label in distinct if label not in self._classes]
-        if len(self._labels) + len(new) > MOST_CLASSES:
-            raise InputError(f"over {MOST_CLASSES:,} different labels: are they measurements?")
-        return new
-
-    def _grow(self, new_labels: list[Any]) -> None:
+    def _grow(self, labels: list[Any]) -> None:
         """Make room in the forest for these labels, and for features that have no column in it."""
-        for label in new_labels:
+        for label in labels:
             self._classes[label] = len(self._labels)
             self._labels.append(label)
         new_columns = range(self._forest.buffers.features.shape[1], len(self._features.columns))
-        if new_labels or new_columns:
+        if labels or new_columns:
             kinds = [column_for(0 if c in self._features.levels else None) for c in new_columns]
             self._forest.widen(kinds, max(2, len(self._labels)))
             self._attach()
@@ -223,10 +202,6 @@ class AdaptiveRandomForest(base.Classifier):
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self._attach()
-
-    @property
-    def _multiclass(self) -> bool:
-        return True
 
     @property
     def _raw_memory_usage(self) -> int:

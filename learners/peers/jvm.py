@@ -16,6 +16,7 @@ _OPTIONS = (
     "-XX:MarkSweepDeadRatio=0",  # A full collection leaves live objects only.
     "-XX:MaxRAMPercentage=75",
     "-XX:-UsePerfData",  # It would leave a file behind each worker.
+    "-Xss8m",  # Java would cut Python's stack to 1 MB, which h5py's LZF alone overflows.
     "-Xrs",  # Signals stay the worker's.
     "-Djava.awt.headless=true",
 )

@@ -125,10 +125,11 @@ def _trees_in(model: Any) -> Iterator[HoeffdingTree]:
     pending, seen = [model], set()
     while pending:
         part = pending.pop()
-        if id(part) in seen or isinstance(part, type | types.ModuleType | types.FunctionType):
+        kind = type(part)  # isinstance would raise on a dead weak proxy.
+        if id(part) in seen or issubclass(kind, type | types.ModuleType | types.FunctionType):
             continue
         seen.add(id(part))
-        if isinstance(part, HoeffdingTree):
+        if issubclass(kind, HoeffdingTree):
             yield part
         else:
             pending += gc.get_referents(part)

@@ -8,16 +8,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rhosweep.data_gen.case_studies import STUDIES
+from rhosweep.data_gen.generators.base import GeneratorSettings
 from rhosweep.data_gen.published import PUBLISHED
-from rhosweep.data_gen.registry import KINDS
+from rhosweep.data_gen.registry import KINDS, settings_class
 from rhosweep.data_gen.stream import CHUNK_BYTES, MOST_INSTANCES
 from rhosweep.errors import InputError
 from tests.data_gen.building import TAGGED, rows_of, settings_of, stream_of, tagged_drift
 
 ENTRIES = [
     *PUBLISHED,
-    *({"kind": kind} for kind in KINDS if kind not in ("drift", "file", *STUDIES)),
+    *({"kind": kind} for kind in KINDS if issubclass(settings_class(kind), GeneratorSettings)),
     {"kind": "sea", "balance_classes": True},
     {"kind": "agrawal", "balance_classes": True},
     TAGGED,

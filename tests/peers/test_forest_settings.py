@@ -26,6 +26,7 @@ OTHER_VALUES = {
     "min_branch_share": 0.2,
     "thresholds": 3,
     "nominal_splits": "binary",
+    "missing_at_split": "busiest",
     "leaf_prediction": "majority",
     "max_depth": 1,
     "tree_memory_mib": 1,

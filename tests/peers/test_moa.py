@@ -99,7 +99,7 @@ def test_what_moa_cannot_do_is_refused(table, message):
 
 def test_without_capymoa_planning_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "capymoa", None)
-    with pytest.raises(InputError, match=r"rhosweep\[moa\]"):
+    with pytest.raises(InputError, match=r"pip install '\.\[moa\]'"):
         rhosweep.plan("paper", pilot=False, learners=["moa-arf"])
 
 
@@ -136,3 +136,14 @@ def test_measuring_a_tree_prints_no_complaint():
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
     assert done.stdout + done.stderr == b""
+
+
+def test_a_file_still_converts_once_java_has_started(tmp_path):
+    script = """
+import rhosweep
+from rhosweep.learners.peers.jvm import chunk_loop_class
+rhosweep.generate("SEA", "sea.csv", instances=2000)
+chunk_loop_class()
+rhosweep.inspect("sea.csv")
+"""
+    assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == 0
