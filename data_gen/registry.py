@@ -12,6 +12,7 @@ from rhosweep.data_gen.named_classes import RIVER, find
 from rhosweep.data_gen.published import PUBLISHED
 from rhosweep.data_gen.stream import StreamSettings
 from rhosweep.errors import InputError, unknown
+from rhosweep.paths import user_path
 
 KINDS = {
     "led": "rhosweep.data_gen.generators.settings:LedSettings",
@@ -87,17 +88,18 @@ def _table_for(text: str, folder: Path) -> dict[str, Any]:
     for name, table in PUBLISHED.items():
         if name.casefold() == text.casefold():
             return {"name": name, **table}
+    if not text:
+        raise unknown("stream", text, PUBLISHED)
     path = _absolute(text, folder)
     # Unlike Path.exists, this does not raise on a name that is too long.
-    if text and os.path.exists(path):  # noqa: PTH110
+    if os.path.exists(path):  # noqa: PTH110
         return {"path": text}
     if re.fullmatch(r"[\w.]+:\w+|river:[\w.]+", text):
         return {"kind": text}
-    if (path.suffix and text) or "/" in text:
+    if path.suffix or "/" in text:
         raise InputError(f"no such file: {path}")
     raise unknown("stream", text, PUBLISHED)
 
 
 def _absolute(path: str | Path, folder: Path) -> Path:
-    # Unlike Path.expanduser, this leaves a file named ~draft.csv alone.
-    return (folder / os.path.expanduser(path)).absolute()  # noqa: PTH111
+    return (folder / user_path(path)).absolute()

@@ -12,4 +12,5 @@ def user_path(given: PathLike) -> Path:
     # An unset shell variable must not stand for the current folder.
     if not os.fspath(given):
         raise InputError("a path is empty")
+    # Unlike Path.expanduser, this leaves a file named ~draft.csv alone.
     return Path(os.path.expanduser(given))  # noqa: PTH111

@@ -8,6 +8,7 @@ from typing import Any
 from rhosweep.data_gen.files.settings import CachedSettings
 from rhosweep.data_gen.stream import StreamSettings
 from rhosweep.errors import InputError
+from rhosweep.paths import user_path
 
 _DEPTHS = ("", "*/", "*/*/")
 
@@ -19,7 +20,7 @@ def found_in(folder: Path | None, entry: Any) -> Any:
     """
     if folder is None or not (isinstance(entry, Mapping) and "path" in entry):
         return entry
-    if not (folder := folder.expanduser().absolute()).is_dir():
+    if not (folder := user_path(folder).absolute()).is_dir():
         raise InputError(f"data: {folder} is not a folder")
     name = Path(entry["path"]).name
     for depth in _DEPTHS:

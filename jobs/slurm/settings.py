@@ -12,6 +12,7 @@ from rhosweep import slurm_templates
 from rhosweep.errors import InputError, unknown
 from rhosweep.jobs.slurm.units import megabytes, minutes
 from rhosweep.jobs.supervisor import CHECKPOINT_SECONDS
+from rhosweep.paths import user_path
 from rhosweep.settings import Settings
 from rhosweep.sweep.sweep_file import read_sweep, read_toml
 
@@ -113,12 +114,12 @@ def _layer(source: str, table: Mapping[str, Any], folder: Path) -> dict[str, Any
         raise InputError(f"{source}: {error}{hint}".removeprefix(": ")) from None
     sites = _built_in_sites()
     if (site := layer.get("site")) is not None:
-        path = sites.get(site.casefold()) or folder / os.path.expanduser(site)  # noqa: PTH111
+        path = sites.get(site.casefold()) or folder / user_path(site)
         if not (path.suffix or os.path.isfile(path)):  # noqa: PTH113
             raise unknown("site", site, sites)
         layer["site"] = str(path)
     if "templates" in layer:
-        layer["templates"] = str(folder / os.path.expanduser(layer["templates"]))  # noqa: PTH111
+        layer["templates"] = str(folder / user_path(layer["templates"]))
     return layer
 
 

@@ -164,11 +164,6 @@ def lane_numbers(width: int) -> Callable[[], Any]:
     return primitive(lanes)(lambda context, builder: lanes.llvm(list(range(width))))
 
 
-@_operation(1, _scalar(types.int64))
-def width_of(code: _Emitter) -> Any:
-    return ir.IntType(64)(code.lanes.width)
-
-
 @_operation(2, _lanes_of(types.float32))
 def filled(code: _Emitter) -> Any:
     """`filled(value, like)`: float lanes, as many as `like` has."""

@@ -13,11 +13,7 @@ import pytest
 import rhosweep
 from tests.cluster.driving import REPOSITORY, accuracies, eventually, slurm
 from tests.cluster.stalling import stalling_sweep
-
-
-def require(found, reason):
-    if not found:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+from tests.requirements import require
 
 
 @contextlib.contextmanager

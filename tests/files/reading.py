@@ -47,3 +47,16 @@ def refusal(path, **options):
     assert message.startswith(str(path))
     assert "\n" not in message
     return message.removeprefix(str(path))
+
+
+def assert_refused_or_whole(save, name, content, edits):
+    """Each edit is a start, a number of characters to remove, and a text to insert."""
+    for start, removed, inserted in edits:
+        content = content[:start] + inserted + content[start + removed :]
+    file = FileSettings(path=save(content, name), text_columns=4)
+    try:
+        rows = file.check()
+    except InputError as error:
+        assert str(error).startswith(str(file.path))
+    else:
+        assert len(file.open(1, None).read(100).labels) == rows

@@ -11,10 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rhosweep.data_gen.files import grid, text
-from rhosweep.data_gen.files.settings import FileSettings
 from rhosweep.data_gen.schema import Feature, Schema
-from rhosweep.errors import InputError
-from tests.files.reading import assert_rows, read, refusal, rows_of
+from tests.files.reading import assert_refused_or_whole, assert_rows, read, refusal, rows_of
 
 HEAD = "size,town,class\n"
 BODY = "1.5,Zürich,p\n-2,Oslo,n\n,Zürich,p\n1200.25,,n\n"
@@ -224,13 +222,4 @@ EDITS = st.tuples(
 @settings(max_examples=100)
 @given(st.lists(EDITS, min_size=1, max_size=3))
 def test_a_damaged_file_is_refused_or_reads_whole(save, edits):
-    content = CLEAN
-    for start, removed, inserted in edits:
-        content = content[:start] + inserted + content[start + removed :]
-    file = FileSettings(path=save(content, "a.csv"), text_columns=4)
-    try:
-        rows = file.check()
-    except InputError as error:
-        assert str(error).startswith(str(file.path))
-    else:
-        assert len(file.open(1, None).read(100).labels) == rows
+    assert_refused_or_whole(save, "a.csv", CLEAN, edits)

@@ -6,9 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rhosweep.data_gen.files import text
-from rhosweep.data_gen.files.settings import FileSettings
-from rhosweep.errors import InputError
-from tests.files.reading import declare, rows_of
+from tests.files.reading import assert_refused_or_whole, declare, rows_of
 
 WORDS = st.text("ab1é日 ,'\"\\%{}?@\t\n\r\x85", max_size=5)
 ESCAPES = {"\\": r"\\", "\n": r"\n", "\r": r"\r"}
@@ -72,13 +70,4 @@ EDITS = st.tuples(
 @settings(max_examples=300)
 @given(st.lists(EDITS, min_size=1, max_size=3))
 def test_a_damaged_file_is_refused_by_the_check_or_reads_whole(save, edits):
-    content = SOUND
-    for start, removed, inserted in edits:
-        content = content[:start] + inserted + content[start + removed :]
-    file = FileSettings(path=save(content), text_columns=4)
-    try:
-        rows = file.check()
-    except InputError as error:
-        assert str(error).startswith(str(file.path))
-    else:
-        assert len(file.open(1, None).read(100).labels) == rows
+    assert_refused_or_whole(save, "data.arff", SOUND, edits)

@@ -1,13 +1,15 @@
 """Building any kind of learner, and running it on arrays."""
 
+import shutil
+
 import numpy as np
-import pytest
 
 from rhosweep.data_gen.schema import Feature, Schema
 from rhosweep.data_gen.stream import Chunk
 from rhosweep.errors import InputError
 from rhosweep.learners.peers.jvm import jvm_library, moa_jar
 from rhosweep.learners.registry import parse_learner
+from tests.requirements import require
 
 MOA = {"kind": "moa-arf", "warm_up_seconds": 0}
 
@@ -16,7 +18,8 @@ def require_moa():
     try:
         moa_jar(), jvm_library()
     except InputError as error:
-        pytest.skip(str(error))
+        require(False, str(error))
+    require(shutil.which("javac"), "moa-arf needs a JDK, not only a Java runtime")
 
 
 def schema_of(levels, classes=2):
