@@ -4,6 +4,8 @@ import configparser
 import os
 from pathlib import Path
 
+import rhosweep
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -22,3 +24,9 @@ def test_every_file_of_the_package_is_a_module_or_package_data():
                 shipped.update(folder.glob(pattern.strip()))
     assert ROOT / "rhosweep/sweep/paper.toml" in present
     assert present - shipped == set()
+
+
+def test_every_public_name_can_be_imported():
+    assert {"run", "InputError", "AdaptiveRandomForest"} <= set(dir(rhosweep))
+    for name in rhosweep.__all__:
+        assert getattr(rhosweep, name).__name__ == name

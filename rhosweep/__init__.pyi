@@ -1,0 +1,46 @@
+# The public names. `__init__.py` reads this file, and imports each when it is first used.
+from .analysis.audit import timing_audit as timing_audit
+from .analysis.bootstrap import rho_intervals as rho_intervals
+from .analysis.context.experiments import context_experiments as context_experiments
+from .analysis.context.monitor import TextMonitor as TextMonitor
+from .analysis.context.monitor import context as context
+from .analysis.detection import detection_scores as detection_scores
+from .analysis.recovery import drift_recovery as drift_recovery
+from .analysis.significance import anova as anova
+from .analysis.significance import friedman as friedman
+from .analysis.significance import mcnemar as mcnemar
+from .analysis.significance import wilcoxon as wilcoxon
+from .analysis.tradeoffs import against_default as against_default
+from .analysis.tradeoffs import grid_sensitivity as grid_sensitivity
+from .analysis.tradeoffs import pareto_front as pareto_front
+from .analysis.verdict import verdict as verdict
+from .api import generate as generate
+from .api import inspect as inspect
+from .api import load as load
+from .api import plan as plan
+from .api import report as report
+from .api import rho as rho
+from .api import run as run
+from .api import status as status
+from .cluster_api import cancel as cancel
+from .cluster_api import run_mpi as run_mpi
+from .cluster_api import sbatch as sbatch
+from .cluster_api import submit as submit
+from .errors import InputError as InputError
+from .learners.adaptive_random_forest import AdaptiveRandomForest as AdaptiveRandomForest
+from .learners.detectors.river_style import OCDD as OCDD
+from .learners.detectors.river_style import LinearFourRates as LinearFourRates
+from .learners.detectors.river_style import WindowForestDetector as WindowForestDetector
+from .learners.detectors.river_style import WithDetector as WithDetector
+from .learners.ensembles.classifiers import AEE as AEE
+from .learners.ensembles.classifiers import AWE as AWE
+from .learners.ensembles.classifiers import DAE as DAE
+from .learners.ensembles.classifiers import KNN as KNN
+from .learners.ensembles.classifiers import BlockEnsemble as BlockEnsemble
+from .learners.ensembles.classifiers import HoeffdingTree as HoeffdingTree
+from .learners.ensembles.classifiers import Majority as Majority
+from .learners.ensembles.classifiers import NaiveBayes as NaiveBayes
+from .learners.ensembles.classifiers import NoChange as NoChange
+from .learners.ensembles.classifiers import OzaBagADWIN as OzaBagADWIN
+
+__version__: str
