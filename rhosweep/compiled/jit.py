@@ -25,13 +25,25 @@ from numba.core.compiler import Compiler
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
-from rhosweep.machine import kernel_hash, kernel_sources
+from rhosweep.machine import kernel_hash
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # No fast-math: NaN means missing, and generators must round as Java does.
 # No runtime: kernels neither allocate arrays nor count references.
 _FLAGS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_SETTINGS: dict[str, Any] = {
+    # Kernels spell their vectors out, and their loops are too short for the vectoriser's set-up.
+    "LOOP_VECTORIZE": False,
+    # Users set these for their own code. Kernels cannot run as Python, nor be cached elsewhere.
+    "DISABLE_JIT": False,
+    "CACHE_LOCATOR_CLASSES": "",
+}
+# Code built for one debugging session must not be timed ever after.
+_SETTINGS_IN_KEY = (
+    *("OPT", "BOUNDSCHECK", "DEBUGINFO_DEFAULT", "SLP_VECTORIZE"),
+    *("CPU_NAME", "CPU_FEATURES", "ENABLE_AVX"),
+)
 
 
 class _LinkOnly(JITCodeLibrary):
@@ -92,9 +104,14 @@ def cache_root() -> Path:
 
 def _load(function: Function, argument_types: tuple[Any, ...]) -> Function:
     published = cache_root() / f"{function.__name__}-{_cache_key(function, argument_types)}"
-    if os.access(published, os.W_OK):
+    if os.path.isdir(published):  # noqa: PTH112
         try:
-            return _compile(function, argument_types, published)
+            # numba reads no folder that it cannot write to, and some nodes mount homes read-only.
+            with tempfile.TemporaryDirectory(prefix="rhosweep-kernel-") as copy:
+                for file in published.glob("*/*"):
+                    Path(copy, file.parent.name).mkdir(exist_ok=True)
+                    shutil.copyfile(file, Path(copy, file.parent.name, file.name))
+                return _compile(function, argument_types, Path(copy))
         except (EOFError, OSError, pickle.UnpicklingError):
             # A node that crashed or a full disk can leave short files.
             shutil.rmtree(published, ignore_errors=True)
@@ -111,8 +128,7 @@ def _load(function: Function, argument_types: tuple[Any, ...]) -> Function:
 
 
 def _compile(function: Function, argument_types: tuple[Any, ...], cache: Path | None) -> Function:
-    # Kernels spell their vectors out, and their loops are too short for the vectoriser's set-up.
-    with _configured(CACHE_DIR=str(cache or ""), LOOP_VECTORIZE=False):
+    with _configured(CACHE_DIR=str(cache or ""), **_SETTINGS):
         jit = numba.njit([argument_types], cache=cache is not None, nogil=True, **_FLAGS)
         return cast(Function, jit(function))
 
@@ -121,6 +137,8 @@ def _compile(function: Function, argument_types: tuple[Any, ...], cache: Path | 
 def _configured(**values: Any) -> Iterator[None]:
     """Change numba's settings for our compilation only."""
     with global_compiler_lock:
+        # numba would otherwise take up a changed environment in mid-compilation, over `values`.
+        numba.config.reload_config()
         users = {name: getattr(numba.config, name) for name in values}
         vars(numba.config).update(values)
         try:
@@ -131,17 +149,14 @@ def _configured(**values: Any) -> Iterator[None]:
 
 def _cache_key(function: Function, argument_types: tuple[Any, ...]) -> str:
     package = function.__module__.rpartition(".")[0]
-    config: Any = numba.config
     parts = (
         kernel_hash(package),
-        # numba would rewrite a published folder on finding a source moved or touched.
-        [(str(path), path.stat().st_mtime_ns) for path in kernel_sources(package)],
-        function.__module__,
+        function.__code__.co_filename,  # numba files an entry under its source's folder.
         str(argument_types),
         numba.__version__,
         sys.implementation.cache_tag,
-        config.CPU_NAME or llvmlite.binding.get_host_cpu_name(),
-        config.CPU_FEATURES,
+        [getattr(numba.config, name) for name in _SETTINGS_IN_KEY],
+        llvmlite.binding.get_host_cpu_name(),
         llvmlite.binding.get_host_cpu_features().flatten(),
     )
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]

@@ -33,8 +33,8 @@ def toy(tmp_path):
     return tmp_path
 
 
-def start(folder, cache="cache"):
-    environment = os.environ | {"RHOSWEEP_CACHE": str(folder / cache)}
+def start(folder, cache="cache", **variables):
+    environment = os.environ | variables | {"RHOSWEEP_CACHE": str(folder / cache)}
     command = [sys.executable, "-B", "-c", USE]
     return subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True)
 
@@ -62,3 +62,31 @@ def test_a_truncated_entry_is_made_again(toy, pattern):
 
 def test_kernels_run_where_nothing_is_writable(toy):
     assert result_and_hits(start(toy, cache="toy/caller.py/cache")) == (2, 0)
+
+
+def contents(folder):
+    return {path: path.stat().st_mtime_ns for path in folder.rglob("*")}
+
+
+def test_a_warm_entry_is_only_read_even_if_its_source_was_touched(toy):
+    result_and_hits(start(toy))
+    before = contents(toy / "cache")
+    os.utime(toy / "toy/caller.py", (0, 0))
+    assert result_and_hits(start(toy)) == (2, 1)
+    assert contents(toy / "cache") == before
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "later_hits"),
+    [
+        ("NUMBA_DISABLE_JIT", "1", 1),
+        ("NUMBA_CACHE_LOCATOR_CLASSES", "InTreeCacheLocator", 1),
+        ("NUMBA_OPT", "0", 0),
+        ("NUMBA_BOUNDSCHECK", "1", 0),
+    ],
+)
+def test_users_settings_of_numba_neither_break_kernels_nor_outlast_their_process(
+    toy, variable, value, later_hits
+):
+    assert result_and_hits(start(toy, **{variable: value})) == (2, 0)
+    assert result_and_hits(start(toy)) == (2, later_hits)
