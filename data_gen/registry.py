@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from rhosweep.data_gen.case_studies import STUDIES
 from rhosweep.data_gen.named_classes import RIVER, find
 from rhosweep.data_gen.published import PUBLISHED
 from rhosweep.data_gen.stream import StreamSettings
@@ -61,27 +60,33 @@ def parse_stream(entry: str | Mapping[str, Any], folder: Path) -> tuple[str, Str
     table = _table_for(entry.strip(), folder) if isinstance(entry, str) else entry
     if not isinstance(table, Mapping) or not table.keys() & {"kind", "path"}:
         raise InputError(f"a stream is a name, a path, or a table with kind or path, not {entry!r}")
-    table = {"kind": "file", **table}
+    table = _anchored({"kind": "file", **table}, folder)
     kind = str(table["kind"])
     default_name = kind.rpartition("." if kind.startswith(RIVER) else ":")[2]
-    if kind == "hotels" and isinstance(table.get("lexicon"), str | Path):
-        table["lexicon"] = str(_absolute(table["lexicon"], folder))
-    if kind == "tweets" and "/" in str(table.get("model")):
-        table["model"] = str(_absolute(str(table["model"]), folder))
-    if kind in ("file", "joined", "adult", "aaii", *STUDIES) and isinstance(
-        table.get("path"), str | Path
-    ):
-        path = _absolute(table["path"], folder)
-        table["path"] = str(path)
+    if kind in KINDS and isinstance(table.get("path"), str):
+        path = Path(table["path"])
         default_name = Path(path.stem if path.suffix.lower() == ".gz" else path.name).stem
     name = table.pop("name", default_name)
     if not isinstance(name, str) or not name.strip() or not name.isprintable():
         raise InputError(f"a stream's name must be one line of text, not {name!r}")
-    parameters = settings_class(kind)
     try:
-        return name, parameters.parse(table)
+        return name, settings_class(kind).parse(table)
     except InputError as error:
         raise InputError(f"stream {name!r}: {error}") from None
+
+
+def _anchored(table: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """`table` with its paths made absolute, also those of a drift's concepts."""
+    anchored = dict(table)
+    for key in settings_class(str(table["kind"])).path_keys(table):
+        if isinstance(table.get(key), str | Path):
+            anchored[key] = str(_absolute(table[key], folder))
+    if table["kind"] == "drift" and isinstance(concepts := table.get("concepts"), list):
+        anchored["concepts"] = [
+            _anchored(each, folder) if isinstance(each, Mapping) and "kind" in each else each
+            for each in concepts
+        ]
+    return anchored
 
 
 def _table_for(text: str, folder: Path) -> dict[str, Any]:

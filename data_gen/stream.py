@@ -1,8 +1,9 @@
 """The one interface of all streams."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -69,4 +70,13 @@ class StreamSettings(Settings, ABC):
 
     def identity(self) -> dict[str, Any]:
         """All that decides the instances besides seed and length, as JSON: content, not paths."""
-        return {**self.model_dump(mode="json"), "algorithm_version": self.algorithm_version}
+        from rhosweep.data_gen.files.cache import source_hash
+
+        files = {k: source_hash(v) for k, v in self if isinstance(v, Path) and v.is_file()}
+        return self.model_dump(mode="json") | files | {"algorithm_version": self.algorithm_version}
+
+    @classmethod
+    def path_keys(cls, table: Mapping[str, Any]) -> list[str]:
+        """The keys of `table` that hold a path, which starts at the sweep file's folder."""
+        fields = cls.model_fields.items()
+        return [key for key, field in fields if field.annotation in (Path, Path | None)]

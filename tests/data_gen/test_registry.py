@@ -31,6 +31,22 @@ def test_a_path_is_relative_to_the_folder_and_its_dump_works_from_any_other(tmp_
     assert parse_stream(settings.model_dump(mode="json"), Path("elsewhere"))[1] == settings
 
 
+class WeightedSettings(TaggedSettings):
+    weights: Path | None = None
+
+
+@pytest.mark.parametrize("in_a_drift", [False, True])
+def test_a_users_path_starts_at_the_folder_and_counts_by_its_content(tmp_path, in_a_drift):
+    def identity(folder, content):
+        (tmp_path / folder).mkdir(exist_ok=True)
+        (tmp_path / folder / "w.txt").write_text(content)
+        own = {"kind": f"{__name__}:WeightedSettings", "weights": "w.txt"}
+        entry = {"kind": "drift", "concepts": [own, own | {"tag": 1}]} if in_a_drift else own
+        return parse_stream(entry, tmp_path / folder)[1].identity()
+
+    assert identity("here", "1") == identity("moved", "1") != identity("here", "2")
+
+
 def test_a_users_class_takes_its_own_parameters():
     assert settings_of({"kind": TAGGED, "tag": 3}) == TaggedSettings(kind=TAGGED, tag=3)
 
