@@ -10,8 +10,8 @@ import pandas as pd
 from rhosweep.analysis.findings import Report
 from rhosweep.analysis.page.content import Cell, Table
 from rhosweep.analysis.page.tables import MOST_ROWS, NOTHING, capped, number
-from rhosweep.analysis.significance import contender
-from rhosweep.analysis.tradeoffs import USUAL_LAMBDA
+from rhosweep.analysis.stats.significance import contender
+from rhosweep.analysis.stats.tradeoffs import USUAL_LAMBDA
 from rhosweep.analysis.wording import capitalised, counted
 from rhosweep.data_gen.case_studies import MADE_UP, STUDIES
 

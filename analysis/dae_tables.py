@@ -10,7 +10,7 @@ from rhosweep.analysis.ensemble_runs import described_runs, variations
 from rhosweep.analysis.findings import Report
 from rhosweep.analysis.page.content import Table, plain_table
 from rhosweep.analysis.page.tables import capped, means_table, number
-from rhosweep.analysis.significance import LEVEL, anova_of
+from rhosweep.analysis.stats.significance import LEVEL, anova_of
 from rhosweep.analysis.wording import p_text
 
 SCORES = {"accuracy": "Accuracy", "precision": "Precision", "recall": "Recall", "f1": "F1"}

@@ -7,13 +7,13 @@ from functools import cached_property
 import pandas as pd
 
 from rhosweep.analysis.basis import label_of, parse_label
-from rhosweep.analysis.detection import detection_scores, with_detectors
 from rhosweep.analysis.findings import Report
 from rhosweep.analysis.page.content import Table, plain_table
 from rhosweep.analysis.page.scope import MOST_CONTENDERS, MOST_SEEDS, MOST_STREAMS
 from rhosweep.analysis.page.tables import MOST_ROWS, capped, number
 from rhosweep.analysis.parts import PartReader
-from rhosweep.analysis.significance import LEVEL, mcnemar
+from rhosweep.analysis.stats.detection import detection_scores, with_detectors
+from rhosweep.analysis.stats.significance import LEVEL, mcnemar
 from rhosweep.analysis.wording import counted, lambda_text, p_text
 
 _PER_INSTANCES = 10_000

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from rhosweep.analysis.audit import audit_notes, timing_audit
 from rhosweep.analysis.basis import COSTS, METRICS, Basis
 from rhosweep.analysis.combine import combined
 from rhosweep.analysis.means import RUN, SeedMeans, seed_means
 from rhosweep.analysis.reducer import Reduced, reduce
 from rhosweep.analysis.rho import RhoTable, rho_of_means
-from rhosweep.analysis.verdict import Verdicts, verdicts_of
+from rhosweep.analysis.stats.audit import audit_notes, timing_audit
+from rhosweep.analysis.stats.verdict import Verdicts, verdicts_of
 from rhosweep.analysis.wording import lambda_text, listed
 from rhosweep.sweep.manifest import MANIFEST
 

@@ -17,8 +17,8 @@ from rich.text import Text
 from rhosweep.analysis.basis import Basis, Value
 from rhosweep.analysis.csv_text import csv_text
 from rhosweep.analysis.rho import RhoTable
+from rhosweep.analysis.stats.verdict import Verdicts, verdicts_of
 from rhosweep.analysis.tables import AVERAGE, stream_headings
-from rhosweep.analysis.verdict import Verdicts, verdicts_of
 from rhosweep.analysis.wording import capitalised, lambda_text, of_learner, printable
 
 if TYPE_CHECKING:
@@ -128,7 +128,7 @@ def _winners(best: list[Value]) -> str:
 
 def _show_accuracy(accuracy: pd.DataFrame, basis: Basis) -> None:
     """`accuracy` has a row per `(learner, lambda)`."""
-    from rhosweep.analysis.significance import contender
+    from rhosweep.analysis.stats.significance import contender
 
     learners = accuracy.index.unique("learner")
     names = [contender(learner, value, basis) for learner, value in accuracy.index]

@@ -2,12 +2,12 @@
 
 import pandas as pd
 
-from rhosweep.analysis import significance
 from rhosweep.analysis.page import tables
 from rhosweep.analysis.page.content import Item
 from rhosweep.analysis.page.scope import Scope
-from rhosweep.analysis.significance import LEVEL, Friedman
-from rhosweep.analysis.tradeoffs import front_of
+from rhosweep.analysis.stats import significance
+from rhosweep.analysis.stats.significance import LEVEL, Friedman
+from rhosweep.analysis.stats.tradeoffs import front_of
 from rhosweep.analysis.wording import counted, listed, p_text
 
 

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from rhosweep.analysis.detection import (
+from rhosweep.analysis.detector_tables import DetectorTables
+from rhosweep.analysis.page.content import Item, Section
+from rhosweep.analysis.page.scope import Scope
+from rhosweep.analysis.stats.detection import (
     LEAST_TOLERANCE,
     TOLERATED_SHARE,
     alarms_of,
     with_detectors,
 )
-from rhosweep.analysis.detector_tables import DetectorTables
-from rhosweep.analysis.page.content import Item, Section
-from rhosweep.analysis.page.scope import Scope
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -11,7 +11,7 @@ import pandas as pd
 from rhosweep.analysis.page import tables
 from rhosweep.analysis.page.content import Item
 from rhosweep.analysis.page.scope import MOST_SEEDS, Scope
-from rhosweep.analysis.recovery import drift_recovery
+from rhosweep.analysis.stats.recovery import drift_recovery
 from rhosweep.learners.learner import EVENT, EventKind
 
 _PREDICTIONS_AT_ONCE = 2**29

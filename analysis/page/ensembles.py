@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from rhosweep.analysis import block_tables, dae_tables
-from rhosweep.analysis.detection import alarms_of
 from rhosweep.analysis.ensemble_runs import Variation
 from rhosweep.analysis.page.content import Item, Section
 from rhosweep.analysis.page.scope import Scope
+from rhosweep.analysis.stats.detection import alarms_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -16,9 +16,9 @@ from rhosweep.analysis.basis import Basis
 from rhosweep.analysis.page import canvas
 from rhosweep.analysis.page.canvas import BLUE, GREY, INK, VERMILION, legend, panels, shortened
 from rhosweep.analysis.page.drifts import Curves
-from rhosweep.analysis.significance import Friedman
-from rhosweep.analysis.trials import Trials
-from rhosweep.analysis.verdict import Verdict
+from rhosweep.analysis.stats.significance import Friedman
+from rhosweep.analysis.stats.trials import Trials
+from rhosweep.analysis.stats.verdict import Verdict
 from rhosweep.analysis.wording import capitalised, lambda_text
 
 MEASURES = ("score", "cost", "rho")

@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from rhosweep.analysis.audit import audit_notes
 from rhosweep.analysis.basis import COSTS, METRICS, Value
 from rhosweep.analysis.means import BLOCK, seed_means, shared_average
 from rhosweep.analysis.page import contests, drifts, tables
@@ -17,9 +16,10 @@ from rhosweep.analysis.page.detectors import detector_sections
 from rhosweep.analysis.page.ensembles import ensemble_sections
 from rhosweep.analysis.page.scope import MOST_CONTENDERS, MOST_LEARNERS, Scope
 from rhosweep.analysis.rho import rho_of_means
-from rhosweep.analysis.significance import contender
-from rhosweep.analysis.tradeoffs import USUAL_LAMBDA
-from rhosweep.analysis.verdict import Verdict
+from rhosweep.analysis.stats.audit import audit_notes
+from rhosweep.analysis.stats.significance import contender
+from rhosweep.analysis.stats.tradeoffs import USUAL_LAMBDA
+from rhosweep.analysis.stats.verdict import Verdict
 from rhosweep.analysis.wording import capitalised, counted, lambda_text, listed
 
 

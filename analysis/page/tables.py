@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rhosweep.analysis.audit import CHECKS
 from rhosweep.analysis.basis import Basis
 from rhosweep.analysis.page.content import Cell, Table, plain_table
+from rhosweep.analysis.stats.audit import CHECKS
+from rhosweep.analysis.stats.verdict import Verdict
 from rhosweep.analysis.tables import AVERAGE, stream_headings
-from rhosweep.analysis.verdict import Verdict
 from rhosweep.analysis.wording import capitalised, lambda_text, listed, p_text, share_text
 
 MOST_ROWS = 100

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from rhosweep.analysis.basis import Basis
-from rhosweep.analysis.bootstrap import uncertainty
-from rhosweep.analysis.noise import noise
 from rhosweep.analysis.rho import rho
-from rhosweep.analysis.tradeoffs import gains
-from rhosweep.analysis.trials import Trials, highest
+from rhosweep.analysis.stats.bootstrap import uncertainty
+from rhosweep.analysis.stats.noise import noise
+from rhosweep.analysis.stats.tradeoffs import gains
+from rhosweep.analysis.stats.trials import Trials, highest
 
 LAMBDAS = np.arange(1.0, 11)
 RISING = 90 - 2 / LAMBDAS

@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 
-from rhosweep.analysis.audit import audit_notes, timing_audit
 from rhosweep.analysis.basis import Basis
+from rhosweep.analysis.stats.audit import audit_notes, timing_audit
 
 CLEAN = pd.DataFrame(
     {"learner": "arf", "stream": "A", "seed": seed, "lambda": value, "cpu_model": f"cpu {seed}"}

@@ -7,8 +7,8 @@ import pytest
 
 from rhosweep.analysis.combine import load_sweeps
 from rhosweep.analysis.page import scope
-from rhosweep.analysis.significance import friedman
-from rhosweep.analysis.tradeoffs import pareto_front
+from rhosweep.analysis.stats.significance import friedman
+from rhosweep.analysis.stats.tradeoffs import pareto_front
 from rhosweep.errors import InputError
 from tests.analysis.stored import make_plan, measured, report, store
 

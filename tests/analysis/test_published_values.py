@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from rhosweep import anova, friedman, mcnemar, wilcoxon
-from rhosweep.analysis.noise import repeated_measures_p
+from rhosweep.analysis.stats.noise import repeated_measures_p
 from tests.analysis.test_significance import runs_of
 
 # Demšar's Table 6, in thousandths: four variants of C4.5 on 14 data sets.

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rhosweep.analysis.recovery import drift_recovery
+from rhosweep.analysis.stats.recovery import drift_recovery
 
 LENGTH, DRIFT = 200_001, 100_000
 SINCE = np.arange(LENGTH) - DRIFT

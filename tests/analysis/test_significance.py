@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from rhosweep.analysis import significance
-from rhosweep.analysis.noise import repeated_measures_p
 from rhosweep.analysis.page import latex
 from rhosweep.analysis.page.contests import joined_ranks
-from rhosweep.analysis.significance import anova, friedman, mcnemar, paired_scores, wilcoxon
+from rhosweep.analysis.stats import significance
+from rhosweep.analysis.stats.noise import repeated_measures_p
+from rhosweep.analysis.stats.significance import anova, friedman, mcnemar, paired_scores, wilcoxon
 from rhosweep.errors import InputError
 
 

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import rhosweep
-from rhosweep.analysis.bootstrap import rho_intervals
 from rhosweep.analysis.rho import rho_table
-from rhosweep.analysis.tradeoffs import against_default, grid_sensitivity, pareto_front
-from rhosweep.analysis.verdict import verdict
+from rhosweep.analysis.stats.bootstrap import rho_intervals
+from rhosweep.analysis.stats.tradeoffs import against_default, grid_sensitivity, pareto_front
+from rhosweep.analysis.stats.verdict import verdict
 from rhosweep.errors import InputError
 from tests.analysis.simulated import TRUTHS, rates
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rhosweep import detection_scores
-from rhosweep.analysis.detection import match_alarms
+from rhosweep.analysis.stats.detection import match_alarms
 from rhosweep.learners.detectors.detector import alarm_events
 
 

@@ -7,8 +7,8 @@ import pandas as pd
 from scipy import stats
 
 from rhosweep.analysis.rho import RELATIVE_ROUNDING
-from rhosweep.analysis.significance import LEVEL, friedman_can_tell, friedman_p, holm
-from rhosweep.analysis.trials import Floats, Trials
+from rhosweep.analysis.stats.significance import LEVEL, friedman_can_tell, friedman_p, holm
+from rhosweep.analysis.stats.trials import Floats, Trials
 from rhosweep.analysis.wording import counted
 
 
