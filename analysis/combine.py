@@ -15,7 +15,7 @@ from rhosweep.sweep.manifest import MANIFEST, RESULTS, read_plan
 
 def load_sweeps(sweeps: Sequence[Path], parts: Sequence[str] = ()) -> pd.DataFrame:
     """The finished runs of one sweep as they are, or of several as `combined` names them."""
-    tables = [load(sweep) for sweep in sweeps]
+    tables = [load(sweep, quick=not parts) for sweep in sweeps]
     if parts:
         wanted = [parts] if isinstance(parts, str) else parts
         tables = [PartReader([s]).attach(t, wanted) for s, t in zip(sweeps, tables, strict=True)]

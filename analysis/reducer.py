@@ -1,14 +1,17 @@
 """A sweep's runs as one table."""
 
+import os
 import shutil
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
+from rhosweep.analysis.wording import listed
 from rhosweep.errors import InputError
 from rhosweep.sweep import result_file, store
-from rhosweep.sweep.manifest import ATTEMPTS, MANIFEST, RESULTS
+from rhosweep.sweep.manifest import ATTEMPTS, MANIFEST, RESULTS, read_plan
 from rhosweep.sweep.plan import Plan, fingerprint
 from rhosweep.sweep.publish import publishing
 
@@ -16,7 +19,6 @@ _FIRST_COLUMNS = [
     *("learner", "stream", "lambda", "seed", "instances"),
     *("accuracy", "cpu_seconds", "wall_seconds", "host"),
 ]
-_SPANS = [f"{part}_{end}" for part in result_file.PARTS for end in ("start", "stop")]
 
 
 @dataclass(frozen=True)
@@ -28,35 +30,44 @@ class Reduced:
     planned: pd.DataFrame | None
     """`learner`, `stream`, `lambda`, `seed` and `id` of all runs. None without a manifest."""
     damaged: list[Path]
-    """Attempt files that could not be read."""
+    """Files that could not be read, and may have held runs that are missing."""
 
 
-def load(folder: Path | str) -> pd.DataFrame:
-    """A row per finished run of the folder's current plan, with the columns of `store.Runs`.
+def load(folder: Path, quick: bool = False) -> pd.DataFrame:
+    """A row per finished run of the folder's current plan. Damaged files are named in a warning.
 
     Nothing is written. A folder that holds only `results.h5` will do, and so will that file.
+    `quick` is for a caller who will read no parts.
     """
-    folder = Path(folder)
-    if folder.is_file():
-        return _tidy(_read_results(folder))
-    if _only_results(folder):
-        return load(folder / RESULTS)
-    stored = store.read_runs(folder)
+    runs, damaged = _as_found(folder, quick)
+    if damaged:
+        warnings.warn(f"Skipped as damaged: {listed(damaged)}.", stacklevel=2)
+    return runs
+
+
+def _as_found(folder: Path, quick: bool) -> tuple[pd.DataFrame, list[Path]]:
+    if folder.is_file() or _only_results(folder):
+        return _tidy(_read_results(folder if folder.is_file() else folder / RESULTS, quick)), []
+    stored = store.read_runs(folder, quick=quick)
     runs = pd.DataFrame(stored.columns)
-    if len(stored) < stored.plan.run_count and _merged_ids(folder) - _ids(stored):
+    if len(stored) < stored.plan.run_count and _only_merged(folder, stored):
         # Attempt files may not have been copied along.
-        either = pd.concat([runs, _read_results(folder / RESULTS)]).drop_duplicates("id")
+        either = pd.concat([runs, _read_results(folder / RESULTS, True)]).drop_duplicates("id")
         planned = _planned(stored.plan)
         runs = planned.merge(either.drop(columns=planned.columns.drop("id")), on="id")
-    return _tidy(runs)
+    return _tidy(runs), stored.damaged
 
 
 def reduce(folder: Path) -> Reduced:
     """Merge the finished runs of the current plan into `results.h5`."""
     if folder.is_file() or _only_results(folder):
         return Reduced(load(folder), None, [])
+    if not os.access(folder, os.W_OK):  # Someone else's, with the report going elsewhere.
+        runs, damaged = _as_found(folder, quick=False)
+        return Reduced(runs, _planned(read_plan(folder)), damaged)
     stored = store.read_runs(folder)
-    if (others := _merged_ids(folder) - _ids(stored)) and others - store.finished_ids(folder)[0]:
+    others = _only_merged(folder, stored)
+    if others and others - store.finished_ids(folder)[0]:
         _keep_as_attempt(folder, others)
         stored = store.read_runs(folder)
     if len(stored):
@@ -75,23 +86,26 @@ def _only_results(folder: Path) -> bool:
     return not (folder / MANIFEST).exists() and (folder / RESULTS).is_file()
 
 
-def _ids(stored: store.Runs) -> set[str]:
-    return set(stored.columns.get("id", ()))
-
-
-def _merged_ids(folder: Path) -> set[str]:
-    """The runs in `results.h5`: none if it is absent or damaged, since it is made anew."""
+def _only_merged(folder: Path, stored: store.Runs) -> set[str]:
+    """The runs that `results.h5` has intact and `stored` lacks. Damage is noted in `stored`."""
+    path = folder / RESULTS
     try:
-        with result_file.opened(folder / RESULTS) as file:
-            return {run_id.decode() for run_id in file["runs"].fields("id")[:].tolist()}
+        with result_file.opened(path, tables_only=True) as file:
+            others = result_file.read_ids(file).difference(stored.columns.get("id", ()))
+        if others:
+            with result_file.opened(path):
+                return others
     except result_file.DAMAGE:
-        return set()
+        # If no run is missing, it is made anew and nothing is lost.
+        if path.exists() and len(stored) < stored.plan.run_count:
+            stored.damaged.append(path)
+    return set()
 
 
-def _read_results(path: Path) -> pd.DataFrame:
+def _read_results(path: Path, quick: bool) -> pd.DataFrame:
     try:
-        with result_file.opened(path) as file:
-            return pd.DataFrame(result_file.read_columns(file)).drop(columns=_SPANS)
+        with result_file.opened(path, tables_only=quick) as file:
+            return pd.DataFrame(result_file.read_columns(file)).drop(columns=result_file.SPANS)
     except result_file.DAMAGE:
         raise InputError(f"{path} is damaged, or was not written by rhosweep") from None
 

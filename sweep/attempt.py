@@ -1,7 +1,6 @@
 """The writing side of the store: one attempt at a task, and the files that it alone owns."""
 
 import io
-import json
 import os
 import re
 import secrets
@@ -14,11 +13,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rhosweep.errors import InputError
 from rhosweep.sweep import result_file
+from rhosweep.sweep.checksums import checked_json, sealed_json
 from rhosweep.sweep.manifest import ATTEMPTS, FAILURES
-from rhosweep.sweep.publish import publish_json, publishing
+from rhosweep.sweep.publish import publish
 
 _WORK_PER_PUBLISHING = 20
+# HDF5 has 64 KiB to describe the columns of a table.
+_MOST_COLUMNS = 250
+_MOST_NAME_BYTES = 64
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,8 @@ class Attempt:
         self._next_publishing = 0.0
 
     def add(self, result: RunResult) -> None:
+        """A result that cannot be stored is refused here, or it would take the others with it."""
+        _check_row(result.row)
         self._results.append(result)
         self.held_bytes += sum(getattr(result, part).nbytes for part in result_file.PARTS)
 
@@ -87,11 +93,10 @@ class Attempt:
         new_results = [result.row["id"] for result in self._results[results:]]
         new_failures = [failure.run_id for failure in self._failures[failures:]]
         if new_results:
-            with publishing(self._folder / ATTEMPTS / f"{self.name}.h5") as file:
-                file.write(self._image().getbuffer())
+            publish(self._folder / ATTEMPTS / f"{self.name}.h5", self._image().getbuffer())
         if new_failures:
-            path = self._folder / FAILURES / f"{self.name}.json"
-            publish_json(path, [asdict(failure) for failure in self._failures])
+            saved = {"failures": [asdict(failure) for failure in self._failures]}
+            publish(self._folder / FAILURES / f"{self.name}.json", sealed_json(saved))
         if new_results or new_failures:
             self._published = len(self._results), len(self._failures)
             now = time.monotonic()
@@ -104,19 +109,44 @@ class Attempt:
         parts = {part: [getattr(r, part) for r in self._results] for part in result_file.PARTS}
         for part, shares in parts.items():
             columns |= result_file.span_columns(part, np.array([len(share) for share in shares]))
-        image = io.BytesIO()
-        with result_file.created_with_end_mark(image, columns) as file:
+        image, types = io.BytesIO(), {part: shares[0].dtype for part, shares in parts.items()}
+        with result_file.created(image, columns, types) as datasets:
             for part, shares in parts.items():
-                file[part] = np.concatenate(shares)
+                datasets[part][:] = np.concatenate(shares)
         return image
+
+
+def _check_row(row: dict[str, Any]) -> None:
+    """Only a learner's own counters can be at fault."""
+    if len(row) > _MOST_COLUMNS:
+        raise InputError(f"a run has at most {_MOST_COLUMNS} columns: keep fewer counters")
+    for name, value in row.items():
+        is_text = isinstance(name, str) and name.isprintable()
+        if not (is_text and 0 < len(name.encode()) <= _MOST_NAME_BYTES):
+            raise InputError(f"a counter's name is 1 to {_MOST_NAME_BYTES} bytes, not {name!r}")
+        if isinstance(value, int) and value.bit_length() > 63:
+            raise InputError(f"the counter {name!r} is past 64 bits")
 
 
 def read_failures(folder: Path) -> dict[str, Failure]:
     """The latest failure of each run that ever failed, by run id. It may have finished since."""
-    failures: list[Failure] = []
-    for path in (folder / FAILURES).glob("*.json"):
-        try:
-            failures += [Failure(**saved) for saved in json.loads(path.read_bytes())]
-        except (OSError, ValueError, TypeError):
-            continue  # Its runs count as missing, and are done again just the same.
+    failures = [one for path in _failure_files(folder) for one in _failures_in(path) or ()]
     return {failure.run_id: failure for failure in sorted(failures, key=lambda one: one.time)}
+
+
+def damaged_failure_files(folder: Path) -> list[Path]:
+    """Their runs count as missing, and are done again just the same."""
+    return [path for path in _failure_files(folder) if _failures_in(path) is None]
+
+
+def _failure_files(folder: Path) -> list[Path]:
+    return sorted((folder / FAILURES).glob("[!.]*.json"))
+
+
+def _failures_in(path: Path) -> list[Failure] | None:
+    try:
+        saved = checked_json(path.read_bytes())
+        # The earliest files of format 1 are a bare list.
+        return [Failure(**one) for one in (saved if isinstance(saved, list) else saved["failures"])]
+    except (OSError, KeyError, TypeError):
+        return None

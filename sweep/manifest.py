@@ -4,13 +4,13 @@ Every plan ever run in a folder stays under `plans/`, so a job reads the plan th
 for, whatever has happened to the sweep file or the manifest since.
 """
 
-import json
 import os
 from pathlib import Path
 
 from rhosweep.errors import InputError
+from rhosweep.sweep.checksums import DamageError, checked_json, sealed_json
 from rhosweep.sweep.plan import Plan
-from rhosweep.sweep.publish import publish_json
+from rhosweep.sweep.publish import publish
 
 MANIFEST = "manifest.json"
 PLANS = "plans"
@@ -31,12 +31,12 @@ def write_manifest(folder: Path, plan: Plan) -> None:
     from rhosweep.sweep.data_files import keep_converted_files
 
     refuse_foreign_files(folder)
-    saved = {"format": _FORMAT, "format_version": _FORMAT_VERSION, **plan.to_json()}
+    saved = sealed_json({"format": _FORMAT, "format_version": _FORMAT_VERSION, **plan.to_json()})
     try:
         folder.mkdir(parents=True, exist_ok=True)
         keep_converted_files(folder, plan)
-        publish_json(folder / MANIFEST, saved)
-        publish_json(folder / PLANS / f"{plan.id}.json", saved)
+        publish(folder / MANIFEST, saved)
+        publish(folder / PLANS / f"{plan.id}.json", saved)
     except OSError as error:
         raise InputError(f"cannot write to the folder {folder}: {error.strerror}") from None
 
@@ -44,18 +44,32 @@ def write_manifest(folder: Path, plan: Plan) -> None:
 def read_plan(folder: Path, plan_id: str | None = None) -> Plan:
     """The current plan of `folder`, or an earlier one by its id."""
     path = folder / PLANS / f"{plan_id}.json" if plan_id else folder / MANIFEST
+    if plan := _plan_in(folder, path):
+        return plan
+    if _has_plans(folder):
+        raise InputError(
+            f"{path} is damaged. The sweep's `run` or `submit` writes it anew and keeps all results"
+        )
+    raise InputError(f"{path} is damaged, or is not a plan written by rhosweep")
+
+
+def _plan_in(folder: Path, path: Path) -> Plan | None:
     try:
-        saved = json.loads(path.read_bytes())
-        if saved["format"] == _FORMAT:
-            refuse_newer_format(path, saved["format_version"], _FORMAT_VERSION)
-            return Plan.from_json(saved)
+        saved = checked_json(path.read_bytes())
+        if saved["format"] != _FORMAT:
+            return None
+        refuse_newer_format(path, saved["format_version"], _FORMAT_VERSION)
+        return Plan.from_json(saved)
+    except (DamageError, KeyError, TypeError):
+        return None
     except OSError as error:
         raise InputError(
             f"{folder} is not a sweep's folder: cannot read {path.name}: {error.strerror}"
         ) from None
-    except (json.JSONDecodeError, UnicodeError, KeyError, TypeError):
-        pass
-    raise InputError(f"{path} is damaged, or is not a plan written by rhosweep")
+
+
+def _has_plans(folder: Path) -> bool:
+    return any((folder / PLANS).glob("[0-9a-f]" * 24 + ".json"))
 
 
 def refuse_newer_format(path: Path, found: int, known: int) -> None:
@@ -71,8 +85,8 @@ def refuse_foreign_files(folder: Path) -> None:
     taken = [name for name in ours if os.path.lexists(folder / name)]
     # Looked for last because it is written first: another `run` may be starting here too.
     if os.path.lexists(folder / MANIFEST):
-        read_plan(folder)
-    elif taken and not any((folder / PLANS).glob("[0-9a-f]" * 24 + ".json")):
+        taken = [] if _plan_in(folder, folder / MANIFEST) else [MANIFEST]
+    if taken and not _has_plans(folder):
         raise InputError(
             f"{folder} is not a sweep's folder, and a sweep would write over its {taken[0]!r}: "
             "choose another folder"

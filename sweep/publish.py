@@ -28,9 +28,13 @@ def publishing(path: Path) -> Iterator[BinaryIO]:
         private.unlink(missing_ok=True)
 
 
-def publish_json(path: Path, value: Any) -> None:
+def publish(path: Path, content: bytes | memoryview) -> None:
     with publishing(path) as file:
-        file.write(json.dumps(value).encode() + b"\n")
+        file.write(content)
+
+
+def publish_json(path: Path, value: Any) -> None:
+    publish(path, json.dumps(value).encode() + b"\n")
 
 
 def remove_abandoned(folder: Path) -> None:

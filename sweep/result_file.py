@@ -19,35 +19,48 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
+from rhosweep.sweep.checksums import SEAL_BYTES, DamageError, check_seal, seal
 from rhosweep.sweep.manifest import refuse_newer_format
 
 FORMAT = "rhosweep-results"
 FORMAT_VERSION = 1
 DOCUMENTS = ("parameters", "stream_parameters", "schema", "drifts", "versions", "findings")
 PARTS = ("curves", "events", "correct")
+SPANS = [f"{part}_{end}" for part in PARTS for end in ("start", "stop")]
+_HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
 _END_MARK = b"rhosweep-end"
 
 Columns = dict[str, NDArray[Any]]
 """A table, a row per run. Text columns are object arrays of `str`."""
 
-DAMAGE = (OSError, KeyError, RuntimeError)
-"""What h5py raises on a file that is cut short or is something else."""
+DAMAGE = (OSError, KeyError, RuntimeError, UnicodeError, IndexError, TypeError)
+"""What a failed check raises, and h5py on a faulty file that has no checksums."""
 
 
 @contextlib.contextmanager
-def opened(path: Path) -> Iterator[h5py.File]:
-    """Open a result file to read. One from a later release is an `InputError`."""
-    with path.open("rb") as raw, h5py.File(raw, "r") as file:
-        refuse_newer_format(path, file.attrs["format_version"], FORMAT_VERSION)
-        raw.seek(-len(_END_MARK), os.SEEK_END)
-        if raw.read() != _END_MARK and "end_mark" in file.attrs:
-            raise OSError(f"{path} lacks its end")
-        yield file
+def opened(path: Path, tables_only: bool = False) -> Iterator[h5py.File]:
+    """Check a result file and open it to read. One from a later release is an `InputError`.
+
+    `tables_only` skips the check of the `PARTS`, which are most of the file.
+    """
+    with path.open("rb") as raw:
+        if raw.read(len(_HDF5_SIGNATURE)) != _HDF5_SIGNATURE:
+            check_seal(raw, head_only=tables_only)
+        with h5py.File(raw, "r") as file:
+            refuse_newer_format(path, file.attrs["format_version"], FORMAT_VERSION)
+            # The earliest attempts of format 1 have this in place of checksums.
+            if "end_mark" in file.attrs:
+                raw.seek(-len(_END_MARK), os.SEEK_END)
+                if raw.read() != _END_MARK:
+                    raise DamageError("it lacks its end")
+            yield file
 
 
 @contextlib.contextmanager
-def created(raw: BinaryIO, columns: Columns) -> Iterator[h5py.File]:
-    """Write the table of runs to `raw`. The caller adds the parts."""
+def created(
+    raw: BinaryIO, columns: Columns, types: Mapping[str, np.dtype[Any]]
+) -> Iterator[dict[str, h5py.Dataset]]:
+    """Write a result file to `raw`. The caller fills the parts, which have these `types`."""
     documents: dict[str, int] = {}
     stored: Columns = {}
     for name, column in columns.items():
@@ -60,21 +73,16 @@ def created(raw: BinaryIO, columns: Columns) -> Iterator[h5py.File]:
             stored[name] = encoded.astype(h5py.string_dtype(length=encoded.itemsize))
         else:
             stored[name] = column
-    with h5py.File(raw, "w") as file:
+    with h5py.File(raw, "w", libver="earliest", userblock_size=SEAL_BYTES) as file:
         file.attrs.update(format=FORMAT, format_version=FORMAT_VERSION)
         file["runs"] = as_records(stored)
         file["documents"] = np.array(list(documents), h5py.string_dtype())
-        yield file
-
-
-@contextlib.contextmanager
-def created_with_end_mark(raw: BinaryIO, columns: Columns) -> Iterator[h5py.File]:
-    """An interrupted copy may have the full size and end in zeros, which HDF5 takes for data."""
-    with created(raw, columns) as file:
-        file.attrs["end_mark"] = np.bytes_(_END_MARK)
-        yield file
-    raw.seek(0, os.SEEK_END)
-    raw.write(_END_MARK)
+        parts = {p: file.create_dataset(p, (columns[f"{p}_stop"].max(),), types[p]) for p in PARTS}
+        # A dataset gets its room when first written, so all else lies before this point.
+        file.flush()
+        head = raw.seek(0, os.SEEK_END)
+        yield parts
+    seal(raw, head)
 
 
 def read_columns(file: h5py.File, only: Container[str] | None = None) -> Columns:
@@ -97,6 +105,10 @@ def read_columns(file: h5py.File, only: Container[str] | None = None) -> Columns
     return columns
 
 
+def read_ids(file: h5py.File) -> set[str]:
+    return {run_id.decode() for run_id in read_records(file)["id"].tolist()}
+
+
 def read_records(file: h5py.File) -> NDArray[np.void]:
     """`file["runs"][:]`, which would translate the wide row's type twice over for each file."""
     runs = file["runs"].id
@@ -110,7 +122,7 @@ def read_records(file: h5py.File) -> NDArray[np.void]:
 def _record_type(encoded: bytes) -> np.dtype[np.void]:
     record = h5py.h5t.decode(encoded).dtype
     if record.hasobject or not record.names:
-        raise OSError("this is not a table of runs")
+        raise DamageError("this is not a table of runs")
     return record
 
 

@@ -1,11 +1,6 @@
-"""The reading side of the store: the runs of a plan, gathered from all attempt files.
+"""The reading side of the store: the runs of a plan, gathered from all attempt files."""
 
->>> runs = read_runs(folder, parts=["curves"])  # doctest: +SKIP
->>> pandas.DataFrame(runs.columns), runs.parts["curves"][0]["accuracy"]  # doctest: +SKIP
-
-To write runs, as a test may, use `manifest.write_manifest` and `attempt.Attempt`.
-"""
-
+import functools
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -17,33 +12,24 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from rhosweep.errors import InputError
 from rhosweep.sweep import result_file
+from rhosweep.sweep.attempt import damaged_failure_files
 from rhosweep.sweep.comparability import SPLITS, split_of_runs
 from rhosweep.sweep.manifest import ATTEMPTS, RESULTS, read_plan
 from rhosweep.sweep.plan import Block, Plan
 from rhosweep.sweep.publish import publishing
-from rhosweep.sweep.result_file import PARTS, Columns
+from rhosweep.sweep.result_file import PARTS, SPANS, Columns
 
 Content = TypeVar("Content")
+
+_MOST_BYTES_CHECKED_QUICKLY = 256 * 2**20
 
 
 @dataclass
 class Runs:
     """The finished runs of a plan, each once, in the plan's order. `len` counts them.
 
-    The columns are:
-
-    - `id`, `learner` (its label), `stream`, `lambda` (NaN without one), `seed`, `instances`;
-    - in percent: `accuracy`, `kappa`, `kappa_temporal`, `balanced_accuracy`, `precision`,
-      `recall`, `f1`, `last_accuracy`;
-    - `cpu_seconds`, `wall_seconds`, `warnings`, `replacements`, and the learner's counters
-      (`model_bytes`, `work`, …), which are NaN for a learner that lacks them;
-    - `attempt`, `host`, `cpu_model`, `engine`, `finished` (Unix time), `thread_limit`, `resumes`;
-    - `split`: empty, or how its block was not timed side by side (`comparability.SPLITS`);
-    - JSON texts: `parameters`, `stream_parameters`, `schema`, `drifts`, `versions`.
-
-    With no runs there are no columns.
+    `docs/results.md` lists the columns. With no runs there are none.
     """
 
     plan: Plan
@@ -59,24 +45,25 @@ class Runs:
     def __len__(self) -> int:
         return len(self.columns.get("id", ()))
 
-    def _shares(self, part: str) -> Iterator[tuple[NDArray[np.intp], list[NDArray[Any]]]]:
-        """File by file, some rows and their shares of `part`.
+    def _shares(self, parts: Sequence[str]) -> Iterator[tuple[str, NDArray[np.intp], list[Any]]]:
+        """File by file, a part, some rows and their shares of it.
 
-        A file may have been republished since its table was read, but it has then only grown.
+        A file may have been republished since it was checked, but it has then only grown.
         """
-        for path, rows in self._sources:
-            with result_file.opened(path) as file:
-                whole = file[part][:]
-            starts, stops = (self._spans[f"{part}_{end}"][rows] for end in ("start", "stop"))
-            yield rows, [whole[start:stop] for start, stop in zip(starts, stops, strict=True)]
+        for path, rows in self._sources if parts else ():
+            with result_file.opened(path, tables_only=True) as file:
+                wholes = {part: file[part][:] for part in parts}
+            for part, whole in wholes.items():
+                ends = (self._spans[f"{part}_{end}"][rows].tolist() for end in ("start", "stop"))
+                yield part, rows, [whole[start:stop] for start, stop in zip(*ends, strict=True)]
 
 
-def finished_ids(folder: Path, prefix: str = "") -> tuple[set[str], list[Path]]:
-    """The ids of the runs of any plan in attempts with this `prefix`, and the unreadable files."""
-    ids, damaged = _read_attempts(
-        folder, lambda file: result_file.read_records(file)["id"].tolist(), prefix
-    )
-    return {run_id.decode() for some in ids.values() for run_id in some}, damaged
+def finished_ids(
+    folder: Path, prefix: str = "", quick: bool = False
+) -> tuple[set[str], list[Path]]:
+    """The ids of the runs of any plan in attempts with this `prefix`, and the damaged files."""
+    ids, damaged = _read_attempts(folder, result_file.read_ids, quick, prefix)
+    return set().union(*ids.values()), damaged
 
 
 class Tally(NamedTuple):
@@ -91,7 +78,9 @@ class Tally(NamedTuple):
 
 def tally_runs(folder: Path, plan: Plan) -> Tally:
     needed = {"id", "finished", *SPLITS}
-    tables, damaged = _read_attempts(folder, lambda file: result_file.read_columns(file, needed))
+    read = functools.partial(result_file.read_columns, only=needed)
+    tables, damaged = _read_attempts(folder, read, quick=True)
+    damaged += damaged_failure_files(folder)
     stored, file_of_row = _stacked(tables)
     chosen, blocks = _choose(plan, stored, file_of_row.tolist())
     if not chosen:
@@ -106,10 +95,10 @@ def tally_runs(folder: Path, plan: Plan) -> Tally:
     return Tally(columns["id"], splits, max(columns["finished"]), damaged)
 
 
-def read_runs(folder: Path, parts: Sequence[str] = (), plan: Plan | None = None) -> Runs:
-    """The finished runs of `plan`, or the folder's current one, with these of the bulky `PARTS`."""
-    plan = plan or read_plan(folder)
-    tables, damaged = _read_attempts(folder, result_file.read_columns)
+def read_runs(folder: Path, parts: Sequence[str] = (), quick: bool = False) -> Runs:
+    """The finished runs of the folder's current plan, with these of the bulky `PARTS`."""
+    plan = read_plan(folder)
+    tables, damaged = _read_attempts(folder, result_file.read_columns, quick)
     stored, file_of_row = _stacked(tables)
     chosen, blocks = _choose(plan, stored, file_of_row.tolist())
     if not chosen:
@@ -119,48 +108,48 @@ def read_runs(folder: Path, parts: Sequence[str] = (), plan: Plan | None = None)
     columns = {name: column[chosen] for name, column in stored.items()}
     columns |= result_file.as_columns([b.names(one) for b in blocks for one in b.variants])
     columns["split"] = np.array(split_of_runs(columns, [len(b.variants) for b in blocks]), object)
-    spans = {name: columns.pop(name) for p in PARTS for name in (f"{p}_start", f"{p}_stop")}
+    spans = {name: columns.pop(name) for name in SPANS}
     files = file_of_row[chosen]
     by_file = np.argsort(files, kind="stable")
     groups = np.split(by_file, np.flatnonzero(np.diff(files[by_file])) + 1)
     paths = list(tables)
     runs = Runs(plan, columns, damaged, {}, [(paths[files[g[0]]], g) for g in groups], spans)
-    for part in parts:
-        by_row: dict[int, NDArray[Any]] = {}
-        for rows, shares in runs._shares(part):
-            by_row.update(zip(rows.tolist(), shares, strict=True))
-        runs.parts[part] = [by_row[row] for row in range(len(runs))]
+    by_row: dict[str, dict[int, NDArray[Any]]] = {part: {} for part in parts}
+    for part, rows, shares in runs._shares(parts):
+        by_row[part].update(zip(rows.tolist(), shares, strict=True))
+    runs.parts = {part: [by_row[part][row] for row in range(len(runs))] for part in parts}
     return runs
 
 
 def write_results(folder: Path, runs: Runs) -> Path:
     """Merge `runs`, with all parts, into `results.h5`, holding one attempt's parts at a time."""
-    if not len(runs):
-        raise InputError(f"{folder} has no finished runs")
     order = np.concatenate([rows for _, rows in runs._sources])
     columns = dict(runs.columns)
     for part in PARTS:
         lengths = runs._spans[f"{part}_stop"] - runs._spans[f"{part}_start"]
         columns |= result_file.span_columns(part, lengths, order)
-    with publishing(folder / RESULTS) as raw, result_file.created(raw, columns) as file:
-        for part in PARTS:
-            for rows, shares in runs._shares(part):
-                joined = np.concatenate(shares)
-                if part not in file:
-                    file.create_dataset(part, (columns[f"{part}_stop"].max(),), joined.dtype)
-                start = columns[f"{part}_start"][rows[0]]
-                file[part][start : start + len(joined)] = joined
+    with result_file.opened(runs._sources[0][0], tables_only=True) as first:
+        types = {part: first[part].dtype for part in PARTS}
+    with publishing(folder / RESULTS) as raw, result_file.created(raw, columns, types) as datasets:
+        for part, rows, shares in runs._shares(PARTS):
+            start, stop = columns[f"{part}_start"][rows[0]], columns[f"{part}_stop"][rows[-1]]
+            # Without the type, numpy works one out anew for each share.
+            datasets[part][start:stop] = np.concatenate(shares, dtype=shares[0].dtype)
     return folder / RESULTS
 
 
 def _read_attempts(
-    folder: Path, read: Callable[[h5py.File], Content], prefix: str = ""
+    folder: Path, read: Callable[[h5py.File], Content], quick: bool, prefix: str = ""
 ) -> tuple[dict[Path, Content], list[Path]]:
+    """`quick` is for those who read no parts: in a large sweep it leaves these unchecked."""
     contents: dict[Path, Content] = {}
     damaged: list[Path] = []
-    for path in sorted((folder / ATTEMPTS).glob(f"{prefix or '[!.]'}*.h5")):
+    paths = sorted((folder / ATTEMPTS).glob(f"{prefix or '[!.]'}*.h5"))
+    sizes = (path.lstat().st_size for path in paths)
+    tables_only = quick and any(total > _MOST_BYTES_CHECKED_QUICKLY for total in accumulate(sizes))
+    for path in paths:
         try:
-            with result_file.opened(path) as file:
+            with result_file.opened(path, tables_only) as file:
                 contents[path] = read(file)
         except result_file.DAMAGE:
             damaged.append(path)

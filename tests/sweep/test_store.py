@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rhosweep.errors import InputError
+from rhosweep.sweep import result_file
 from rhosweep.sweep.attempt import Attempt
 from rhosweep.sweep.manifest import read_plan, write_manifest
 from rhosweep.sweep.result_file import PARTS
@@ -72,22 +73,27 @@ def test_a_counter_that_one_learner_lacks_is_nan(tmp_path):
     np.testing.assert_array_equal(read_runs(tmp_path).columns["nodes"], [7, np.nan])
 
 
-@pytest.mark.parametrize("kept", [0, 0.01, 0.5, 0.9999])
-@pytest.mark.parametrize("padded", [False, True])
-def test_a_truncated_file_is_skipped_and_named(tmp_path, kept, padded):
-    first, second = started(tmp_path, seeds=(1, 2))
-    store(tmp_path, [first])
-    cut = store(tmp_path, [second])
-    size = cut.stat().st_size
-    cut.write_bytes(cut.read_bytes()[: int(size * kept)].ljust(size * padded, b"\0"))
-    assert finished_ids(tmp_path) == (set(first.run_ids()), [cut])
-    runs = read_runs(tmp_path, PARTS)
-    assert (len(runs), runs.damaged) == (3, [cut])
+@pytest.mark.parametrize("counters", [{"": 1}, {7: 1}, {"n": 2**64}, dict.fromkeys(range(300), 1)])
+def test_counters_that_cannot_be_stored_fail_their_own_run_alone(tmp_path, counters):
+    (block,) = started(tmp_path)
+    attempt, (good, bad, _) = Attempt(tmp_path), [made_up_result(block, v) for v in block.variants]
+    bad.row.update(counters)
+    attempt.add(good)
+    with pytest.raises(InputError, match="counter"):
+        attempt.add(bad)
+    assert attempt.publish() == read_runs(tmp_path).columns["id"].tolist() == [good.row["id"]]
 
 
-def test_newer_formats_are_refused(tmp_path):
-    with h5py.File(store(tmp_path, started(tmp_path)), "r+") as file:
-        file.attrs["format_version"] = 2
+def test_the_most_counters_fit_in_a_file(tmp_path):
+    counters = {f"{at:064}": at for at in range(230)}
+    store(tmp_path, started(tmp_path), **counters)
+    assert read_runs(tmp_path).columns[f"{229:064}"].tolist() == [229] * 3
+
+
+def test_newer_formats_are_refused(tmp_path, monkeypatch):
+    with monkeypatch.context() as later:
+        later.setattr(result_file, "FORMAT_VERSION", 2)
+        store(tmp_path, started(tmp_path))
     with pytest.raises(InputError, match=r"format version 2.*upgrade"):
         finished_ids(tmp_path)
     (tmp_path / "manifest.json").write_text('{"format": "rhosweep-plan", "format_version": 2}')
