@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rhosweep.data_gen.files.grid import RowFault, Rows, read_grid
-from rhosweep.data_gen.files.options import ReadOptions
+from rhosweep.data_gen.files.options import NO_SEPARATOR, ReadOptions
 from rhosweep.data_gen.files.sniffing import Dialect, sniff_dialect
 from rhosweep.data_gen.files.spool import Untyped
 from rhosweep.data_gen.files.text import Lines, read_lines
@@ -20,19 +20,22 @@ LONGEST_CELL = 16_000_000
 _SAMPLE_LINES = 1_000
 _SAMPLE_CHARACTERS = 200_000
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\n')
-_SEPARATOR_NAMES = {"\t": "tabs", " ": "spaces"}
+_SEPARATOR_NAMES = {"\t": "tabs", " ": "spaces", "\0": "nothing"}
 
 
-def read_delimited(path: Path, encoding: str, options: ReadOptions) -> Untyped:
+def read_delimited(path: Path, options: ReadOptions) -> Untyped:
     """Read every row, with quotes as CSV has them or else as plain characters."""
-    start = next(read_lines(path, encoding), Lines("", 1)).text
+    start = next(read_lines(path, options.encoding), Lines("", 1)).text
     hint = _EXCEL_HINT.match(start)
-    dialect = sniff_dialect(_sample(start), options.separator or (hint[1] if hint else None))
+    separator = options.separator or (hint[1] if hint else None)
+    one_cell = separator == NO_SEPARATOR
+    dialect = Dialect("\0") if one_cell else sniff_dialect(_sample(start), separator)
     # Tab-separated files seldom quote, and two stray quotes would swallow the rows between them.
     plain_first = dialect.separator == "\t" or dialect.quote == "'"
+    plain_first |= one_cell and ".txt" in map(str.lower, path.suffixes)
     faults = []
     for split in (_split_plainly, _split_quoted)[:: 1 if plain_first else -1]:
-        blocks = read_lines(path, encoding)
+        blocks = read_lines(path, options.encoding)
         if hint:
             blocks = itertools.chain([Lines(next(blocks).text[hint.end() :], 2)], blocks)
         try:
@@ -42,7 +45,7 @@ def read_delimited(path: Path, encoding: str, options: ReadOptions) -> Untyped:
             continue
         separator = _SEPARATOR_NAMES.get(dialect.separator, repr(dialect.separator))
         decimal = None if dialect.separator == ";" else "."
-        return Untyped(names, spool, (f"separated by {separator}", encoding, *layout), decimal)
+        return Untyped(names, spool, (f"separated by {separator}", *layout), decimal)
     raise max(faults, key=lambda error: error.line)
 
 

@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from rhosweep.data_gen.files.heading import has_header, is_surely_header
-from rhosweep.data_gen.files.options import ReadOptions
+from rhosweep.data_gen.files.heading import has_header, is_above_index, is_surely_header
+from rhosweep.data_gen.files.options import NO_SEPARATOR, ReadOptions
 from rhosweep.data_gen.files.spellings import matches, without_missing
 from rhosweep.data_gen.files.spool import MOST_UNDECLARED_COLUMNS, Spool
 from rhosweep.data_gen.files.table import fault, quoted
@@ -56,7 +56,7 @@ def read_grid(
     path: Path, blocks: Iterator[Rows], options: ReadOptions
 ) -> tuple[dict[int, str], Spool, tuple[str, ...]]:
     """The names of the columns, their cells, and what was found above them."""
-    batches = _gathered(map(_tidied, blocks))
+    batches = _gathered(_tidied(rows, options.separator != NO_SEPARATOR) for rows in blocks)
     if (first := next(batches, None)) is None:
         raise fault(path, "the file is empty")
     head = _read_head(path, first.cells[:_HEAD_ROWS].to_pylist(), first.lines, options.header)
@@ -70,13 +70,13 @@ def read_grid(
     return {key: f"column{i + 1}" for i, key in enumerate(kept)}, spool, head.layout
 
 
-def _tidied(rows: Rows) -> Rows:
+def _tidied(rows: Rows, has_comments: bool) -> Rows:
     """Without space around cells, empty rows, and rows that are only a # comment or a rule."""
     words = pc.utf8_trim_whitespace(rows.cells.flatten())
     offsets = _offsets(rows)
     filled = np.diff(np.r_[0, np.cumsum(pc.binary_length(words).to_numpy() > 0)][offsets])
     kept = filled > 0
-    lone = np.flatnonzero(filled == 1)
+    lone = np.flatnonzero((filled == 1) & has_comments)
     kept[lone] = ~matches(words.take(offsets[lone]), _COMMENT_OR_RULE)
     return _where(Rows(pa.ListArray.from_arrays(offsets, words), rows.lines), kept)
 
@@ -111,6 +111,8 @@ def _read_head(
         return remark or len(row) < least or 2 * _filled(row) <= len(used)
 
     start = next((i for i, row in enumerate(rows[:_MOST_TITLE_ROWS]) if not is_title(row)), 0)
+    if start and len(rows[start - 1]) == width and is_above_index(rows[start - 1 :]):
+        start -= 1  # Beside one column, it fills only half of the row.
     # A title as wide as the table shows only by the empty row between it and a header.
     gaps = np.flatnonzero(np.diff(lines[start:][: _MOST_PREAMBLE_ROWS + 1]) > 1) + start + 1
     if header is not False and len(gaps) and rows[gap := gaps[0]] != rows[start]:

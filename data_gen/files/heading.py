@@ -25,12 +25,19 @@ def has_header(rows: list[list[str]]) -> bool:
     evidence = _evidence(first, rest)
     if any(cell.casefold() in TARGET_NAMES for cell in itertools.compress(first, evidence)):
         return True  # The other names may be any numbers.
-    if not rows[0][0] and True in evidence and False not in evidence:
+    if not rows[0][0] and False not in evidence and (True in evidence or is_above_index(rows)):
         return True  # DuckDB takes the blank above pandas' index for a missing value.
     if _are_years_or_the_like(rows[0], evidence) and len(rest) >= _LEAST_ROWS_TO_JUDGE:
         return True
     # DuckDB sees a header in any table of words, and in one odd cell, which would lose that row.
     return evidence.count(True) >= evidence.count(False) and sniff_header([first, *rest])
+
+
+def is_above_index(rows: list[list[str]]) -> bool:
+    """Whether only the first cell is blank, above distinct whole numbers, as pandas writes it."""
+    (corner, *names), index = rows[0], [row[0] for row in rows[1:]]
+    is_index = all(map(str.isdigit, index)) and 0 < len(set(index)) == len(index)
+    return is_index and not corner and all(names)
 
 
 def is_surely_header(rows: list[list[str]]) -> bool:

@@ -17,12 +17,12 @@ from rhosweep.data_gen.files.text import read_lines
 _decode = json.JSONDecoder(parse_float=surely_decimal, parse_int=str, parse_constant=str).decode
 
 
-def read_json_lines(path: Path, encoding: str, options: ReadOptions) -> Untyped:
+def read_json_lines(path: Path, options: ReadOptions) -> Untyped:
     """Read every line. A key that a line lacks is missing there."""
     order: list[str] = []
     keys: dict[str, int] = {}
     spool = Spool()
-    for text, first in read_lines(path, encoding):
+    for text, first in read_lines(path, options.encoding):
         numbered = [pair for pair in enumerate(text.split("\n"), first) if pair[1].strip()]
         rows = [_row(path, line, number) for number, line in numbered]
         for row in rows:
@@ -37,7 +37,7 @@ def read_json_lines(path: Path, encoding: str, options: ReadOptions) -> Untyped:
     # An object that is null in some lines has no column of its own.
     outer = {name.rpartition(".")[0] for name in order if "." in name}
     names = {keys[n]: n for n in order if n not in outer or keys[n] in spool.filled}
-    return Untyped(names, spool, ("JSON Lines", encoding))
+    return Untyped(names, spool, ("JSON Lines",))
 
 
 def _row(path: Path, line: str, number: int) -> dict[str, Any]:

@@ -16,6 +16,8 @@ def _one_or_many(given: Any) -> Any:
 
 ColumnName = StrictInt | str
 """A column's name in any letter case, or its position: 1 is the first and -1 the last."""
+NO_SEPARATOR = "none"
+"""Each line is one cell."""
 ColumnNames = Annotated[tuple[ColumnName, ...], BeforeValidator(_one_or_many)]
 
 
@@ -52,8 +54,12 @@ class ReadOptions(Settings):
     @classmethod
     def _read_separator(cls, given: str | None) -> str | None:
         separator = "\t" if given in ("tab", r"\t") else given
-        if separator is not None and (len(separator) != 1 or separator in "\"'\\\r\n\0"):
-            raise ValueError(f"should be one character, such as ';', or 'tab', not {given!r}")
+        if separator is None or separator == NO_SEPARATOR:
+            return separator
+        if len(separator) != 1 or separator in "\"'\\\r\n\0":
+            raise ValueError(
+                f"should be one character, such as ';', or 'tab' or 'none', not {given!r}"
+            )
         return separator
 
     @field_validator("date_format")

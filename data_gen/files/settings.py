@@ -16,7 +16,7 @@ from rhosweep.data_gen.files.row_numbers import row_numbers
 from rhosweep.data_gen.files.table import TARGET_NAMES, Column, Table, fault, quoted
 from rhosweep.data_gen.stream import Stream, StreamSettings
 
-_CACHE_VERSION = 3
+_CACHE_VERSION = 4
 """Raised whenever the same file and options start to convert to something else."""
 
 _log = logging.getLogger(__name__)

@@ -4,28 +4,18 @@ import contextlib
 import gzip
 import hashlib
 import io
-import re
+import json
 import stat
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-import chardet
-
-from rhosweep.data_gen.files.table import fault
+from rhosweep.data_gen.files.table import fault, quoted
 
 LONGEST_LINE = 64_000_000
 _BLOCK_CHARACTERS = 2**19
-_SAMPLE_BYTES = 2**20
 _GZIP_MAGIC = b"\x1f\x8b"
-# Unicode, and what Windows saves. Given a free choice, chardet takes £ for a letter.
-_ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *(f"cp{page}" for page in (*range(1250, 1257), 932, 949)),
-    "gb18030",
-)
-_WORD = re.compile(rb"[^\s,;|\"']+")
 
 
 class Lines(NamedTuple):
@@ -47,22 +37,16 @@ def reading(path: Path) -> Iterator[None]:
         raise fault(path, f"the gzip file is truncated or damaged ({error})") from None
     except OSError as error:
         raise fault(path, f"cannot read the file: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        near = error.object[max(0, error.start - 20) : error.end + 20].decode(errors="replace")
+        cause = f"this is not {error.encoding} text, near {quoted(near)}. Save it as UTF-8, or set "
+        raise fault(path, f"{cause}`encoding`, such as cp1252 for Western Windows") from None
     except UnicodeError as error:
-        raise fault(path, f"cannot decode the text; set `encoding` ({error})") from None
+        raise fault(path, f"cannot decode the text; change `encoding` ({error})") from None
 
 
-def detect_encoding(path: Path) -> str:
-    """chardet's answer for the first part of the file that is not ASCII."""
-    with reading(path), _open_bytes(path) as file:
-        blocks = iter(lambda: file.read(_SAMPLE_BYTES) + file.readline(_SAMPLE_BYTES), b"")
-        sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
-    if b"\0" not in sample:
-        # The ASCII around them would drown a few such words, and "да" become "äà".
-        sample = b" ".join(dict.fromkeys(w for w in _WORD.findall(sample) if not w.isascii()))
-    found = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=_SAMPLE_BYTES)
-    if found["encoding"] is None:
-        raise fault(path, "this is not a text file, plain or gzipped")
-    return found["encoding"]
+def detect_encoding(path: Path) -> None:
+    return None
 
 
 def content_hash(path: Path) -> str:
@@ -71,10 +55,11 @@ def content_hash(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def read_lines(path: Path, encoding: str) -> Iterator[Lines]:
-    """The whole file, a block at a time."""
+def read_lines(path: Path, encoding: str | None) -> Iterator[Lines]:
+    """The whole file, a block at a time. With no `encoding`, it is UTF-8, UTF-16 or UTF-32."""
     first = 1
-    with reading(path), _open_bytes(path) as file, io.TextIOWrapper(file, encoding) as decoded:
+    with reading(path), _open_bytes(path) as file:
+        decoded = io.TextIOWrapper(file, encoding or json.detect_encoding(file.peek(4)))
         while text := decoded.read(_BLOCK_CHARACTERS):
             rest_of_line = decoded.readline(LONGEST_LINE)
             if len(rest_of_line) == LONGEST_LINE:

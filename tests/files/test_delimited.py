@@ -54,7 +54,7 @@ SAVED = {
     "a dash and #N/A": CLEAN.replace("\n,", "\n-,").replace(",,", ",#N/A,"),
     "letter case": CLEAN.replace("\n,Zürich,p", "\n,ZÜRICH,p"),
     "mixed line ends": CLEAN.replace("\n", "\r\n", 2).replace("p\n", "p\r").rstrip(),
-    **{code: CLEAN.encode(code) for code in ("utf-8-sig", "utf-16", "utf-16-le", "cp1252")},
+    **{code: CLEAN.encode(code) for code in ("utf-8-sig", "utf-16", "utf-16-le")},
     "gzipped UTF-16": gzip.compress(EUROPEAN.encode("utf-16")),
 }
 
@@ -132,6 +132,22 @@ def test_rs_row_names_have_no_heading(save, separator):
     schema, features, _ = read(save(('"x" "y"\n' + rows).replace(" ", separator), "a.txt"))
     assert schema == Schema((Feature("x"),), ("n", "p"), "y")
     assert features[:3, 0].tolist() == [1.5, 2.5, 0.5]
+
+
+@pytest.mark.parametrize("header", [None, True])
+def test_pandas_index_beside_one_column_is_no_title(save, header):
+    columns, rows = rows_of(save(",text\n4,Great\n1,Broke soon\n", "a.csv"), header=header)
+    assert (columns[1].name, rows) == ("text", [("4", "Great"), ("1", "Broke soon")])
+
+
+def test_with_no_separator_each_line_is_one_text(save):
+    def texts(content, name):
+        options = {"separator": "none", "header": False, "text": 1, "missing": ()}
+        return [text for (text,) in rows_of(save(content, name), **options)[1]]
+
+    lines = ['{"so" good', "#1, for me;\ttruly", "NA", '"One', 'two"']
+    assert texts("\n\n".join(lines), "a.txt") == lines
+    assert texts("\n".join(lines), "a.csv") == [*lines[:3], "One\ntwo"]
 
 
 def test_years_as_names_are_a_header_and_one_odd_cell_is_none(save):

@@ -28,7 +28,7 @@ def test_it_shows_how_a_file_is_read(command, save):
     status, out, _ = command("inspect", save(TABLE, "a.csv"))
     assert status == 0
     assert [" ".join(line.split()) for line in out.splitlines() if line] == [
-        "read as separated by ';', utf-8, header on line 3, title 'Survey' skipped",
+        "read as separated by ';', header on line 3, title 'Survey' skipped",
         "rows 20",
         "columns 5",
         "target Label",

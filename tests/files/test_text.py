@@ -16,64 +16,35 @@ def with_class(name):
     return declare("x real", f"class {{'{name}',b}}") + f"1,'{name}'\n2,b\n"
 
 
-@pytest.mark.parametrize("numbers", [0, 20_000])
-@pytest.mark.parametrize(
-    ("encoding", "name"),
-    [
-        *((e, "café 日本") for e in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32")),
-        *(("cp1252", name) for name in ("café", "größe", "São João", "año", "5 €")),
-        ("cp1250", "Kraków, Gdańsk i Łódź"),
-        ("cp1251", "очень хороший фильм"),
-        ("cp1253", "πολύ καλή ταινία"),
-        ("cp1254", "İstanbul Muğla Eskişehir"),
-        ("gbk", "这部电影非常好看"),
-        ("cp1256", "الفندق جميل والخدمة ممتازة"),
-        ("utf-8", "a\x85b\u2028c"),
-    ],
-)
-def test_the_encoding_is_detected(save, encoding, name, numbers):
-    path = save((with_class(name) + "1,b\n" * numbers).encode(encoding))
-    assert read(path)[0].classes == (name, "b")
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
+def test_unicode_needs_no_option(save, encoding):
+    name = "café 日本\x85\u2028"
+    assert read(save(with_class(name).encode(encoding)))[0].classes == (name, "b")
 
 
-@pytest.mark.parametrize("plain_rows", [0, 50])
-@pytest.mark.parametrize(
-    ("encoding", "word"),
-    [
-        *(
-            (e, w)
-            for e in ("cp1252", "utf-8")
-            for w in ("Café", "José", "à", "été", "25°C", "“so”")
-        ),
-        *(("cp1251", word) for word in ("да", "Москва")),
-        *(("cp1256", word) for word in ("نعم", "الرياض")),
-    ],
-)
-def test_one_word_is_enough_to_tell_the_encoding(save, encoding, word, plain_rows):
-    content = f"name,y\n{word},1\n" + "the plain name of a product,0\n" * plain_rows
-    assert rows_of(save(content.encode(encoding), "a.csv"))[1][0] == (word, 1)
+@pytest.mark.parametrize("plain_rows", [0, 50_000])
+@pytest.mark.parametrize(("encoding", "word"), [("cp1252", "España"), ("cp1251", "Москва")])
+def test_a_code_page_is_never_guessed(save, encoding, word, plain_rows):
+    content = "name,y\n" + "the plain name of a product,0\n" * plain_rows + f"{word},1\n"
+    path = save(content.encode(encoding), "a.csv")
+    assert "Save it as UTF-8, or set `encoding`" in refusal(path)
+    assert word.encode(encoding).decode(errors="replace") in refusal(path)
+    assert rows_of(path, encoding=encoding)[1][-1] == (word, 1)
 
 
 def test_any_encoding_can_be_named(save):
     path = save(with_class("はい").encode("shift_jis"))
     assert read(path, encoding="shift_jis")[0].classes == ("はい", "b")
-    assert "set `encoding`" in refusal(path, encoding="utf-8")
+    assert "change `encoding`" in refusal(save(HEADER), encoding="utf-16")
     with pytest.raises(InputError, match="'zip' is not a text encoding"):
         FileSettings.parse({"path": path, "encoding": "zip"})
-
-
-def test_an_accent_after_megabytes_of_ascii_is_never_garbled(save):
-    plain = "no checking account and a critical credit history"
-    content = declare("x real", "class string") + f"1,'{plain}'\n" * 25_000 + "2,café\n"
-    assert read(save(content))[0].classes == ("café", plain)
-    assert read(save(content.encode("cp1252")))[0].classes == ("café", plain)
 
 
 def test_what_is_not_a_readable_text_file_is_refused(save, tmp_path):
     packed = gzip.compress((HEADER + "1,n\n2,p\n").encode())
     os.mkfifo(tmp_path / "pipe")
     assert "truncated or damaged" in refusal(save(packed[:-5]))
-    assert "not a text file" in refusal(save(bytes(range(256)) * 4))
+    assert "not utf-" in refusal(save(bytes(range(256)) * 4))
     assert "No such file" in refusal(tmp_path / "absent.arff")
     assert "not a file" in refusal(tmp_path)
     assert "not a file" in refusal(tmp_path / "pipe")

@@ -15,9 +15,9 @@ from rhosweep.data_gen.files.table import Batch, Column, Table, fault
 from rhosweep.data_gen.files.text import read_lines
 
 
-def read_table(path: Path, encoding: str, options: ReadOptions) -> Table:
+def read_table(path: Path, options: ReadOptions) -> Table:
     """Read the header now, and the rows when they are asked for."""
-    declared = read_header(path, read_lines(path, encoding))
+    declared = read_header(path, read_lines(path, options.encoding))
     columns = [column._replace(place=place) for place, column in enumerate(declared)]
     retyped = set()
     for place, kind in options.kinds(path, [column.name for column in columns]).items():
@@ -31,9 +31,9 @@ def read_table(path: Path, encoding: str, options: ReadOptions) -> Table:
     def read(wanted: Sequence[Column]) -> Iterator[Batch]:
         places = [column.place for column in wanted]
         converter = Converter(path, declared, places)
-        for lines in skip_header(read_lines(path, encoding)):
+        for lines in skip_header(read_lines(path, options.encoding)):
             for batch in converter.batches(place_cells(path, declared, tokenize(path, lines))):
                 spelt = {i: as_arrow(declared[i], batch, i).cast(pa.string()) for i in retyped}
                 yield batch._replace(words=batch.words | spelt).select(places)
 
-    return Table(path, tuple(columns), read, ("ARFF", encoding))
+    return Table(path, tuple(columns), read, ("ARFF",))
