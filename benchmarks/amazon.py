@@ -8,7 +8,8 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks.files import READ_WHOLE, measure
+from benchmarks.files import READ_WHOLE
+from benchmarks.process import RHOSWEEP, measure
 
 BOOKS_ROWS = 14_356_213
 WRITE = (
@@ -28,11 +29,11 @@ def main() -> None:
         study = ["amazon", "--streams", path]
         steps = {
             "pandas.read_csv, for scale": ["-c", READ_WHOLE, path],
-            "sort and compute features": ["-m", "rhosweep", "plan", *study, "--no-pilot"],
+            "sort and compute features": [*RHOSWEEP, "plan", *study, "--no-pilot"],
         }
         if given.sweep:
             options = ["--seeds", 1, "--workers", 1, "--out", Path(folder, "sweep")]
-            steps["the same, and sweep"] = ["-m", "rhosweep", "run", *study, *options]
+            steps["the same, and sweep"] = [*RHOSWEEP, "run", *study, *options]
         for name, arguments in steps.items():
             seconds, cpu_seconds, peak = measure(*arguments)
             print(

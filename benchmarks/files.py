@@ -5,13 +5,11 @@ a process of its own, whose time and peak memory are measured, imports included.
 """
 
 import argparse
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import NamedTuple
+
+from benchmarks.process import RHOSWEEP, Cost, measure
 
 LIMIT_SECONDS = 120
 LIMIT_BYTES = 2e9
@@ -21,13 +19,6 @@ BLOCK_ROWS = 500_000
 
 WRITE = "import sys; from benchmarks.files import write; write(sys.argv[1], int(sys.argv[2]))"
 READ_WHOLE = "import sys, pandas; pandas.read_csv(sys.argv[1], dtype={'item': str})"
-
-
-class Cost(NamedTuple):
-    seconds: float
-    cpu_seconds: float
-    peak_bytes: int
-    """Of the largest single process."""
 
 
 def write(path: str, rows: int) -> None:
@@ -53,20 +44,6 @@ def write(path: str, rows: int) -> None:
             pyarrow.csv.write_csv(block, file, options)
 
 
-def measure(*arguments: object) -> Cost:
-    """Run Python with these arguments. This process stays small: a child inherits its peak."""
-    started = time.perf_counter()
-    with tempfile.TemporaryFile() as log:
-        child = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=log, stderr=log)
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(status)
-        if child.returncode:
-            log.seek(0)
-            sys.exit(log.read().decode())
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, peak)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=lambda text: int(float(text)), default=14_000_000)
@@ -78,11 +55,11 @@ def main() -> None:
         measure("-c", WRITE, path, given.rows)
         users, size = given.rows // ROWS_PER_USER + 1, path.stat().st_size / 1e6
         print(f"{given.rows:,} rows, {users:,} users, {size:,.0f} MB")
-        plan = ["-m", "rhosweep", "plan", "paper", "--streams", path, "--no-pilot"]
+        plan = [*RHOSWEEP, "plan", "paper", "--streams", path, "--no-pilot"]
         conversions = {"convert": plan, "convert, in time order": [*plan, "--order-by", "time"]}
         steps = {"pandas.read_csv, for scale": ["-c", READ_WHOLE, path], **conversions}
         if not given.no_sweep:
-            run = ["-m", "rhosweep", "run", "paper", "--streams", path, "--order-by", "time"]
+            run = [*RHOSWEEP, "run", "paper", "--streams", path, "--order-by", "time"]
             run += ["--lambdas", "1,3", "--seeds", 1, "--trees", given.trees, "--workers", 1]
             steps["convert and sweep λ = 1, 3"] = [*run, "--out", out]
             steps["the same command again"] = [*run, "--out", out]

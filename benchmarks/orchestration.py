@@ -11,49 +11,23 @@ import dataclasses
 import os
 import random
 import statistics
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import NamedTuple
 
 import rhosweep
+from benchmarks.process import RHOSWEEP, Cost, measure
 from rhosweep.jobs.slurm.submission import read_submissions
 from rhosweep.sweep.attempt import Attempt, RunResult
 from rhosweep.sweep.result_file import PARTS
 from rhosweep.sweep.store import read_runs
 
-RHOSWEEP = ("-m", "rhosweep")
 RUNS_PER_SEED = 60
 REDUCE = "import sys, pathlib, rhosweep.analysis.reducer as r; r.reduce(pathlib.Path(sys.argv[1]))"
 
 
-class Cost(NamedTuple):
-    seconds: float
-    gigabytes: float
-
-
-def measured(*arguments: object, status: int = 0, **variables: str) -> Cost:
-    started = time.perf_counter()
-    with tempfile.TemporaryFile() as output:
-        child = subprocess.Popen(
-            [sys.executable, *map(str, arguments)],
-            stdout=output,
-            stderr=output,
-            env=os.environ | variables,
-        )
-        _, ended, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(ended)
-        if child.returncode != status:
-            output.seek(0)
-            raise RuntimeError(output.read().decode())
-    return Cost(time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e9)
-
-
 def show(what: str, cost: Cost, bare: Cost, target: str = "") -> None:
     times = f"{cost.seconds:8.2f}{cost.seconds / bare.seconds:9.1f}"
-    print(f"{what:<46}{times}{cost.gigabytes:7.2f}  {target}", flush=True)
+    print(f"{what:<46}{times}{cost.peak_bytes / 1e9:7.2f}  {target}", flush=True)
 
 
 def fill(folder: Path, sample: Path) -> None:
@@ -89,9 +63,9 @@ def start_up(scratch: Path, through_submitit: bool) -> Cost:
             from rhosweep.jobs.slurm.in_job import run_element
 
             DelayedSubmission(run_element, path, 0).dump(path / "1_submitted.pkl")
-            costs.append(measured("-m", "submitit.core._submit", path, **job))
+            costs.append(measure("-m", "submitit.core._submit", path, **job))
         else:
-            costs.append(measured("-m", "rhosweep.jobs.slurm", "task", path, 0, **job))
+            costs.append(measure("-m", "rhosweep.jobs.slurm", "task", path, 0, **job))
     return statistics.median_low(costs)
 
 
@@ -107,23 +81,23 @@ def main() -> None:
         os.environ["PATH"] = name  # No cluster is asked anything.
         large, sample = scratch / "large", scratch / "sample"
         sweep = ("paper", f"--seeds={seeds}", f"--instances={asked.instances}", "--no-pilot")
-        bare = statistics.median_low(measured("-c", "import numpy") for _ in range(5))
+        bare = statistics.median_low(measure("-c", "import numpy") for _ in range(5))
         print(f"{'':<46}{'seconds':>8}{'× numpy':>9}{'GB':>7}  target")
         show("python -c 'import numpy'", bare, bare)
-        show(f"plan, {runs}", measured(*RHOSWEEP, "plan", *sweep), bare, "5 s")
-        too_many = measured(*RHOSWEEP, "plan", "paper", "--seeds=20000", status=2)
+        show(f"plan, {runs}", measure(*RHOSWEEP, "plan", *sweep), bare, "5 s")
+        too_many = measure(*RHOSWEEP, "plan", "paper", "--seeds=20000", status=2)
         show("plan, refusing 1,200,000 runs", too_many, bare, "at once")
-        show(f"sbatch, {runs}", measured(*RHOSWEEP, "sbatch", *sweep, "--out", large), bare)
-        show(f"status, {runs} to do", measured(*RHOSWEEP, "status", large), bare, "5 s")
+        show(f"sbatch, {runs}", measure(*RHOSWEEP, "sbatch", *sweep, "--out", large), bare)
+        show(f"status, {runs} to do", measure(*RHOSWEEP, "status", large), bare, "5 s")
         one = ("--streams=RBF", "--lambdas=6", "--seeds=1", f"--instances={asked.instances}")
-        measured(*RHOSWEEP, "run", "paper", *one, "--out", sample)
+        measure(*RHOSWEEP, "run", "paper", *one, "--out", sample)
         # In a child, since a process starts with its parent's peak memory as its own.
         filling = "import sys, pathlib, benchmarks.orchestration as o; "
-        measured("-c", f"{filling}o.fill(*map(pathlib.Path, sys.argv[1:]))", large, sample)
+        measure("-c", f"{filling}o.fill(*map(pathlib.Path, sys.argv[1:]))", large, sample)
         stored = f"{runs} in {len(list(large.glob('attempts/*'))):,} files"
-        show(f"status, {stored}", measured(*RHOSWEEP, "status", large), bare, "5 s")
-        show("reducing them to results.h5", measured("-c", REDUCE, large), bare, "60 s, 2 GB")
-        show("the whole report on them", measured(*RHOSWEEP, "report", large), bare)
+        show(f"status, {stored}", measure(*RHOSWEEP, "status", large), bare, "5 s")
+        show("reducing them to results.h5", measure("-c", REDUCE, large), bare, "60 s, 2 GB")
+        show("the whole report on them", measure(*RHOSWEEP, "report", large), bare)
         show("a task's start-up, sbatch", start_up(scratch, False), bare, "2 s")
         show("a task's start-up, submitit", start_up(scratch, True), bare, "2 s")
 

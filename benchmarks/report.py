@@ -5,14 +5,13 @@ The runs are made up, with the curves, events and predictions that real ones wou
 
 import argparse
 import json
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.process import RHOSWEEP, measure
 from rhosweep.learners.learner import EVENT, EventKind
 from rhosweep.sweep.attempt import Attempt, RunResult
 from rhosweep.sweep.manifest import write_manifest
@@ -71,10 +70,7 @@ def made_up_run(block: Block, variant: Variant, random: np.random.Generator) -> 
 
 
 def seconds_to_report(folder: Path, *options: str) -> float:
-    started = time.perf_counter()
-    command = [sys.executable, "-m", "rhosweep", "report", str(folder), *options]
-    subprocess.run(command, check=True, capture_output=True)
-    return time.perf_counter() - started
+    return measure(*RHOSWEEP, "report", folder, *options).seconds
 
 
 def main() -> None:

@@ -16,7 +16,7 @@ _FULL, _SHORT = 1_000_000, 50_000
 def main() -> None:
     from benchmarks.forest import parts, trial
     from benchmarks.forest.bench import STREAMS, Bench
-    from benchmarks.forest.findings import markdown
+    from benchmarks.markdown import markdown
     from rhosweep import InputError
     from rhosweep.errors import unknown
     from rhosweep.machine import cpu_model

@@ -3,7 +3,6 @@
 import os
 import resource
 import statistics
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from benchmarks.process import peak_bytes
 from rhosweep.data_gen.registry import parse_stream
 from rhosweep.data_gen.stream import Stream
 from rhosweep.jobs.prequential import Prequential
@@ -56,7 +56,7 @@ def run(learner: Table, stream: str | Table, instances: int | None, repeat: bool
             finished = _finished(learner, replay)
             times.append(finished.cpu_seconds)
     assert finished
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    peak = peak_bytes(resource.getrusage(resource.RUSAGE_SELF))
     counters, seconds = finished.learner.counters(), statistics.median(times)
     return Figures(
         finished.position,
@@ -64,7 +64,7 @@ def run(learner: Table, stream: str | Table, instances: int | None, repeat: bool
         loop_seconds(counters, seconds),
         seconds,
         counters["model_bytes"],
-        peak if sys.platform == "darwin" else 1024 * peak,
+        peak,
     )
 
 
