@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rhosweep.analysis.context.corpus import Corpus, Rows
-from rhosweep.analysis.context.grower import Grower
+from rhosweep.analysis.context.grower import ROOT, Grower
 from rhosweep.analysis.context.indices import Words, words_of
 from rhosweep.analysis.context.settings import DEEPEST
 from rhosweep.errors import InputError, unknown
@@ -19,10 +18,11 @@ LEAST_DOCUMENTS = 10
 """For a node to have children, and to be influential."""
 LEAST_PURITY = 0.9
 MOST_NODES = 20_000_000
-_WORK_UNASKED = 2.5e8
-"""Words read for one level. It takes a few seconds."""
-_WORK_OF_A_CALL = 4_000
-_ROOT = -1
+_WORK_UNASKED = 2.5e9
+"""Words in the documents of one level's parents. It takes a few seconds."""
+_WORK_OF_A_PARENT = 20_000
+_PASSES_UNASKED = 1_000
+"""Over a large collection's words, so that its tree is as deep as a small one's."""
 
 Score = Literal["coverage", "purity"]
 
@@ -38,19 +38,20 @@ class Tree:
         labels = np.full(len(corpus), "") if corpus.labels is None else corpus.labels.astype(str)
         names, codes = np.unique(np.append(labels, ""), return_inverse=True)
         self.classes: list[str] = names.tolist()[1:]
-        rows = list(self._grow(codes[:-1], len(names)))
-        self._nodes, self._words = (np.concatenate(part, 1) for part in zip(*rows, strict=True))
+        grower = Grower(corpus.word_sets, codes[:-1], depth, least_documents)
+        self._nodes, self._words = grower.grow()
         self._parent, self._level, self._size, self._label, self._majority = self._nodes
 
     @classmethod
     def grown(cls, corpus: Corpus, depth: int | None) -> Tree:
         """With no `depth`, as deep as is quick. Each level tells what the next would cost."""
-        tree = cls(corpus, 1)
+        tree, all_words = cls(corpus, 1), corpus.word_sets.nnz
+        affordable = max(_WORK_UNASKED, _PASSES_UNASKED * all_words)
         while tree.depth < (depth or DEEPEST):
             last = tree._level == tree.depth
             parents = tree._size[last & (tree._size >= tree._least)]
-            words = parents.sum(dtype=float) * corpus.word_sets.nnz / len(corpus)
-            if depth is None and words + _WORK_OF_A_CALL * len(parents) > _WORK_UNASKED:
+            words = parents.sum(dtype=float) * all_words / len(corpus)
+            if depth is None and words + _WORK_OF_A_PARENT * len(parents) > affordable:
                 break
             branching = last.sum() / max(1, len(np.unique(tree._parent[last])))
             if (nodes := len(parents) * branching) > MOST_NODES:
@@ -67,7 +68,7 @@ class Tree:
     @property
     def nodes(self) -> list[Node]:
         """Those of the first level."""
-        return self._children(_ROOT)
+        return self._children(ROOT)
 
     def words_at(self, level: int) -> Words:
         nodes, words = self._words
@@ -88,47 +89,6 @@ class Tree:
 
     def _children(self, parent: int) -> list[Node]:
         return [Node(self, index) for index in _span(self._parent, parent)]
-
-    def _grow(self, labels: Rows, classes: int) -> Iterator[tuple[NDArray, NDArray]]:
-        """Each level's columns of `_nodes` and `_words`. Label 0 stands for none.
-
-        Nodes are numbered level by level, so parents rise and children can be found by bisection.
-        The growth itself is depth first, which holds few lists of documents at a time.
-        """
-        grower = Grower(self.corpus)
-        tiers: list[list[tuple[NDArray, NDArray]]] = [[] for _ in range(self.depth)]
-        counts = [0] * self.depth
-
-        def grow(parent: int, depth: int, documents: Rows, used: Rows) -> None:
-            level = grower.level(documents, used, self._least if depth else 0)
-            if level is None:
-                return
-            first, width = counts[depth], len(level.sizes)
-            counts[depth] += width
-            nodes = np.zeros((5, width), np.int32)
-            nodes[0], nodes[1], nodes[2], nodes[3] = parent, depth + 1, level.sizes, -1
-            if classes > 1:
-                cells = level.member_nodes * classes + labels[level.members]
-                tally = np.bincount(cells, minlength=width * classes).reshape(width, classes)[:, 1:]
-                nodes[3], nodes[4] = tally.argmax(axis=1), tally.max(axis=1)
-            order = np.argsort(level.word_nodes, kind="stable")
-            words = np.array([level.word_nodes[order] + first, level.words[order]], np.int32)
-            tiers[depth].append((nodes, words))
-            if depth + 1 < self.depth:
-                members = level.members[np.argsort(level.member_nodes, kind="stable")]
-                ends = np.cumsum(level.sizes)
-                for node in np.flatnonzero(level.sizes >= self._least).tolist():
-                    own = members[ends[node] - level.sizes[node] : ends[node]]
-                    spent = np.concatenate([used, level.words[level.word_nodes == node]])
-                    grow(first + node, depth + 1, own, spent)
-
-        grow(_ROOT, 0, np.arange(len(self.corpus), dtype=np.int32), np.arange(0))
-        firsts = np.cumsum([0, 0, *counts]).tolist()
-        for depth, tier in enumerate(tiers):
-            for nodes, words in tier:
-                nodes[0] += firsts[depth]
-                words[0] += firsts[depth + 1]
-                yield nodes, words
 
 
 @dataclass(frozen=True)
@@ -161,7 +121,7 @@ class Node:
     @property
     def parent(self) -> Node | None:
         parent = int(self.tree._parent[self.index])
-        return None if parent == _ROOT else Node(self.tree, parent)
+        return None if parent == ROOT else Node(self.tree, parent)
 
     @property
     def children(self) -> list[Node]:

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rhosweep import InputError, TextMonitor, context
+from rhosweep.analysis.context import grower
 from rhosweep.analysis.context import tree as tree_module
 from rhosweep.analysis.context.tree import Tree
 from tests.context.made_up import WORDS, reviews
@@ -80,6 +81,25 @@ def test_any_tree_equals_the_slow_one(documents, depth, least):
     assert described(Tree(corpus, depth, least).nodes) == expected
 
 
+@pytest.mark.parametrize(
+    "speeds",
+    [{}, {"_SMALL_PACKING": 0}, {"_MANY_CANDIDATES": 0, "_RARE": 0.5}],
+    ids=["packed once", "packed again", "a document a block"],
+)
+@pytest.mark.parametrize("count", [128, 330])
+def test_a_tree_of_several_blocks_equals_the_slow_one(monkeypatch, speeds, count):
+    for name, value in speeds.items():
+        monkeypatch.setattr(grower, name, value)
+    random = np.random.default_rng(count)
+    documents = [{WORDS[w] for w in random.geometric(0.15, 4)} for _ in range(count)]
+    labels = random.choice(["a", "b", "c", ""], count)
+    tree = Tree(TextMonitor(([*map(" ".join, documents)], labels)).train, 4)
+    assert described(tree.nodes) == slow_tree(dict(enumerate(documents)), 4, 10)
+    for node in [*tree.nodes, *tree.nodes[0].children]:
+        most = max((labels[node.documents] == label).sum() for label in "abc")
+        assert node.coverage == most / count
+
+
 def test_a_node_needs_ten_documents_with_words_left_to_have_children():
     def children(count):
         return TextMonitor(["phone"] * 20 + ["phone loud"] * count + ["phone"] * 5).tree.nodes[0]
@@ -143,6 +163,7 @@ def test_a_tree_has_five_levels_unless_they_are_slow_and_unasked(monkeypatch):
     texts = reviews(200)[0]
     assert TextMonitor(texts).tree.depth == 5
     monkeypatch.setattr(tree_module, "_WORK_UNASKED", 1000)
+    monkeypatch.setattr(tree_module, "_PASSES_UNASKED", 1)
     assert (TextMonitor(texts).tree.depth, TextMonitor(texts, depth=4).tree.depth) == (1, 4)
 
 
