@@ -11,7 +11,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.files import measure
+from benchmarks.process import measure
 
 LIMIT_SECONDS = 30
 LIMIT_BYTES = 2e9

@@ -1,7 +1,7 @@
 # The public names. `__init__.py` reads this file, and imports each when it is first used.
 from .analysis.context.experiments import context_experiments as context_experiments
+from .analysis.context.findings import context as context
 from .analysis.context.monitor import TextMonitor as TextMonitor
-from .analysis.context.monitor import context as context
 from .analysis.stats.audit import timing_audit as timing_audit
 from .analysis.stats.bootstrap import rho_intervals as rho_intervals
 from .analysis.stats.detection import detection_scores as detection_scores

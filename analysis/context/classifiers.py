@@ -32,9 +32,6 @@ class Guesses(NamedTuple):
     confidence: NDArray[np.float64]
     """The probability of the label, or else its margin. NaN if the classifier gives neither."""
 
-    def window(self, start: int, stop: int) -> "Guesses":
-        return Guesses(self.labels[start:stop], self.confidence[start:stop])
-
 
 class Classifier:
     """A built-in classifier, on the TF-IDF of a corpus's terms, or the user's, on its raw texts."""

@@ -1,7 +1,6 @@
 """Finding the texts and the labels in a data file."""
 
 import re
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -9,16 +8,18 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rhosweep.analysis.context.lines import LineFile
+from rhosweep.analysis.context.lines import is_prose, split_heading
 from rhosweep.analysis.context.settings import ContextSettings
 from rhosweep.analysis.wording import listed
 from rhosweep.data_gen.files.columns import named_batches
 from rhosweep.data_gen.files.formats import read_table
 from rhosweep.data_gen.files.grid import RowFault
+from rhosweep.data_gen.files.options import NO_SEPARATOR
 from rhosweep.data_gen.files.ordering import ordered_by
 from rhosweep.data_gen.files.table import Column, Table, fault, quoted
 from rhosweep.errors import InputError
 
+MOST_BYTES = 4_000_000_000
 MOST_CLASSES = 100
 _MOST_GUESSED_CLASSES = 20
 _MOST_COLUMNS_TRIED = 20
@@ -50,57 +51,49 @@ def read_columns(
         *_LABEL_NAMES,
         *(n.casefold() for n in given if n and isinstance(n, str)),
     }
-    table = _read_file(path, settings, order_by, names)
-    if isinstance(table, LineFile):
-        heading, texts = table.read()
-        return Columns(pa.chunked_array([texts], pa.large_string()), None, heading)
+    table = _read_unless_prose(path, settings, order_by, names)
+    if table is None:
+        options = settings.read_options(separator=NO_SEPARATOR, header=False, text=1, missing=())
+        table = read_table(path, options)
+        lines = _gathered(table, {"text": table.columns[0]})["text"]
+        heading, texts = split_heading(path, lines, settings.header, names)
+        return Columns(texts, None, heading)
     if not _rows(table):
         raise fault(path, "the file has no rows")
     text = _text_column(table, settings.text, like.text_name if like else "")
     label = _label_column(table, text, settings.target, like)
     if order_by is not None:
         table = ordered_by(table, table.find(order_by))
-    chosen = {"text": text, "label": label} if label else {"text": text}
-    rows = pa.Table.from_batches(named_batches(table, chosen))
+    rows = _gathered(table, {"text": text, "label": label} if label else {"text": text})
     labels = rows["label"] if label else None
     return Columns(rows["text"], labels, text.name, label.name if label else "")
 
 
-def _read_file(
+def _read_unless_prose(
     path: Path, settings: ContextSettings, order_by: int | str | None, names: set[str]
-) -> Table | LineFile:
-    def as_lines() -> LineFile | None:
-        if settings.separator is not None or order_by is not None:
-            return None
-        return lines if (lines := LineFile(path, settings, names)).is_prose else None
-
+) -> Table | None:
+    if order_by is None and settings.separator == NO_SEPARATOR:
+        return None
+    may_be_prose = order_by is None and settings.separator is None
     try:
         table = read_table(path, settings.read_options(order_by=order_by))
     except RowFault:
-        if lines := as_lines():
-            return lines
+        if may_be_prose and is_prose(path, settings.encoding, names):
+            return None
         raise
-    if settings.header is None and (headed := _below_index_heading(table)):
-        return headed
     is_delimited = any(part.startswith("separated by") for part in table.layout)
-    return (as_lines() if is_delimited and not _mixes_text_and_values(table) else None) or table
+    if may_be_prose and is_delimited and not _mixes_text_and_values(table):
+        return None if is_prose(path, settings.encoding, names) else table
+    return table
 
 
-def _below_index_heading(table: Table) -> Table | None:
-    """pandas gives its index no name, so over one column of texts the header looks like a row."""
-    if "no header" not in table.layout or len(table.columns) != 2:
-        return None
-    index, text = table.columns
-    if index.kind != "numeric" or not text.is_spelt or index.problem or text.problem:
-        return None
-    first = next(table.batches())
-    if first.missing(0).nonzero()[0].tolist() != [0]:
-        return None
-    return replace(
-        table,
-        columns=(index, text._replace(name=first.words[1][0].as_py() or text.name)),
-        read=lambda columns: (b.where(b.lines > first.lines[0]) for b in table.read(columns)),
-    )
+def _gathered(table: Table, columns: dict[str, Column]) -> pa.Table:
+    batches, size = [], 0
+    for batch in named_batches(table, columns):
+        if (size := size + batch["text"].nbytes) > MOST_BYTES:
+            raise fault(table.path, f"more text than the limit of {MOST_BYTES / 1e9:g} GB")
+        batches.append(batch)
+    return pa.Table.from_batches(batches)
 
 
 def _mixes_text_and_values(table: Table) -> bool:

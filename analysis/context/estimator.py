@@ -1,15 +1,16 @@
 """Estimating a classifier's accuracy on texts that have no labels."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rhosweep.analysis.context.calibration import Calibration
 from rhosweep.analysis.context.classifiers import Classifier, Guesses
-from rhosweep.analysis.context.corpus import Corpus, Rows, joined
-from rhosweep.analysis.context.indices import first_level, words_of
-from rhosweep.analysis.context.regression import SIGNALS, Scored
+from rhosweep.analysis.context.corpus import Corpus, Labels, Rows, joined
+from rhosweep.analysis.context.indices import first_level, first_words, similarity, words_of
+from rhosweep.analysis.context.regression import SIGNALS, Reading, Scored
 from rhosweep.analysis.context.settings import Method
 from rhosweep.analysis.wording import counted, listed
 from rhosweep.errors import InputError
@@ -23,6 +24,18 @@ _PROBE = 500
 _NO_SPREAD = 1e-9
 
 
+class Judged(NamedTuple):
+    """The classifier's guesses at a collection."""
+
+    labels: Labels
+    confidence: NDArray[np.float64]
+    fresh: NDArray[np.bool_]
+    """False for training texts, of which a classifier is surer than of any new one."""
+
+    def window(self, start: int, stop: int) -> "Judged":
+        return Judged._make(part[start:stop] for part in self)
+
+
 class Estimator:
     """A trained classifier, calibrated on held-out training documents and other collections."""
 
@@ -30,15 +43,15 @@ class Estimator:
         self, train: Corpus, labelled: Sequence[Corpus], model: Classifier, method: Method | None
     ) -> None:
         self.notes: list[str] = []
-        words = words_of(train, first_level(train.word_sets))
+        self._words = first_words(train)
         train = training_documents(train)
         self._learnt = train.fingerprints
         self._calibrated_on = self._learnt[:0]
         others = [self._unseen(corpus, train) for corpus in labelled]
         self.classifier = model.trained_on(train, keep_fitted=True)
         held_out, own_guesses = _cross_validated(train, self.classifier, others[0])
-        self.classes = classes_of(train)
-        if foreign := set(self.classifier.guess(held_out).labels) - self.classes:
+        self._classes = classes_of(train)
+        if foreign := set(self.classifier.guess(held_out).labels) - self._classes:
             raise InputError(_class_fault(f"the classifier {model.name}", foreign, train))
 
         whole, sources = joined([held_out, *others])
@@ -49,26 +62,50 @@ class Estimator:
         if "confidence" in SIGNALS[self.method] and not has_confidence:
             cause = "has neither predict_proba nor decision_function"
             raise InputError(f"the classifier {model.name} {cause}: use the estimator 'similarity'")
-        self.calibration = Calibration(Scored(whole, guesses, words), sources)
+        self.calibration = Calibration(Scored(whole, guesses, self._words), sources)
 
     @property
     def reference(self) -> float:
         """The cross-validated accuracy on the training collection."""
         return self.calibration.wholes[0].accuracy
 
-    def is_fresh(self, corpus: Corpus) -> NDArray[np.bool_]:
-        """False for training texts, of which a classifier is surer than of any new one."""
-        return ~np.isin(corpus.fingerprints, self._learnt)
+    def judge(self, corpus: Corpus) -> Judged:
+        return Judged(*self.classifier.guess(corpus), ~np.isin(corpus.fingerprints, self._learnt))
 
-    def overlaps(self, corpus: Corpus, start: int) -> Iterator[str]:
-        """Notes on the texts, from `start` on, that are not new."""
-        if learnt := int((~self.is_fresh(corpus)[start:]).sum()):
+    def accuracy(self, corpus: Corpus, judged: Judged, tolerance: float) -> dict[str, Any]:
+        """The fields of a `Comparison`, or none if all the texts are training ones."""
+        if not len(fresh := np.flatnonzero(judged.fresh)):
+            return {}
+        words = words_of(corpus, first_level(corpus.word_sets[fresh]))
+        confidence = float(judged.confidence[fresh].mean())
+        reading = Reading(similarity([self._words], [words]) or 0.0, confidence)
+        estimate = self.calibration.estimate(reading, len(fresh), self.method)
+        measured = None
+        if corpus.labels is not None and classes_of(corpus) <= self._classes:
+            correct = (judged.labels == corpus.labels)[judged.fresh & (corpus.labels != "")]
+            measured = 100 * float(correct.mean()) if len(correct) else None
+        return {
+            "estimated_accuracy": estimate.accuracy,
+            "interval": (estimate.low, estimate.high),
+            "reference_accuracy": self.reference,
+            "warning": estimate.accuracy < self.reference - tolerance or estimate.extrapolated,
+            "extrapolated": estimate.extrapolated,
+            "measured_accuracy": measured,
+            "confidence": None if np.isnan(confidence) else confidence,
+        }
+
+    def notes_on(self, corpus: Corpus, start: int) -> Iterator[str]:
+        """On the texts from `start` on that are not new, and on labels that cannot be used."""
+        if learnt := int(np.isin(corpus.fingerprints[start:], self._learnt).sum()):
             yield f"{corpus.name}: left {counted(learnt, 'training text')} out of the accuracy."
         if known := int(np.isin(corpus.fingerprints[start:], self._calibrated_on).sum()):
             yield (
                 f"{corpus.name} shares {counted(known, 'text')} with the calibration, whose labels "
                 "the estimate has seen."
             )
+        if not classes_of(corpus) <= self._classes:
+            cause = "its labels are not the training classes, so no accuracy is measured"
+            yield f"{corpus.name}: {cause}; see --classes."
 
     def _unseen(self, corpus: Corpus, train: Corpus) -> Corpus:
         """A collection that counted twice would narrow the interval."""

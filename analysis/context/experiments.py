@@ -12,7 +12,7 @@ from rhosweep.analysis.context.calibration import Calibration
 from rhosweep.analysis.context.classifiers import BUILT_IN, Classifier
 from rhosweep.analysis.context.corpus import Corpus, Rows, joined
 from rhosweep.analysis.context.estimator import Estimator, check_classes
-from rhosweep.analysis.context.indices import first_level, words_of
+from rhosweep.analysis.context.indices import first_words
 from rhosweep.analysis.context.loading import Loader, Source
 from rhosweep.analysis.context.regression import SIGNALS, Line, Reading, Scored
 from rhosweep.analysis.context.settings import ContextSettings
@@ -142,8 +142,9 @@ class _Split:
     def run(self, model: Classifier) -> Iterator[tuple[str, dict[str, Any]]]:
         foreign = [self._whole.take(p[: self._size], n) for p, n in self._named_pools()[1:]]
         estimator = Estimator(self._train, foreign, model, None)
-        words = words_of(self._train, first_level(self._train.word_sets))
-        scored = Scored(self._whole, estimator.classifier.guess(self._whole), words)
+        scored = Scored(
+            self._whole, estimator.classifier.guess(self._whole), first_words(self._train)
+        )
         for share, rows in zip(FOREIGN_SHARES, self.growing, strict=True):
             yield "growing", {"share": share, **scored.reading(rows)._asdict()}
 

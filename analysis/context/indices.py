@@ -23,6 +23,10 @@ def first_level(word_sets: sparse.csr_array) -> Rows:
     return candidates(np.bincount(word_sets.indices))
 
 
+def first_words(corpus: Corpus) -> Words:
+    return words_of(corpus, first_level(corpus.word_sets))
+
+
 def words_of(corpus: Corpus, columns: Rows) -> Words:
     return {corpus.terms[column]: corpus.spellings[column] for column in columns.tolist()}
 

@@ -23,7 +23,6 @@ from rhosweep.paths import PathLike, user_path
 Source = PathLike | Iterable[str] | tuple[Iterable[str], Iterable[Any]]
 """A data file, some texts, or texts and their labels."""
 
-MOST_BYTES = 4_000_000_000
 _LEAST_STOP_WORD_SHARE = 0.1
 _LEAST_WORDS_TO_JUDGE = 50
 # Thai, Lao, Burmese, Khmer, kana and Han, in a run too long for one word.
@@ -55,8 +54,6 @@ class Loader:
         else:
             columns = _in_memory(source, name)
         texts = columns.texts.cast(pa.large_string())
-        if texts.nbytes > MOST_BYTES:
-            raise InputError(f"{name}: more text than the limit of {MOST_BYTES / 1e9:g} GB")
         labels = None if columns.labels is None else self._labels(columns.labels, name)
         filled = pc.match_substring_regex(texts, r"\S").fill_null(False).to_numpy()
         if not filled.any():

@@ -2,108 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
-from itertools import islice, pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-from numpy.typing import NDArray
-
+from rhosweep.analysis.context.comparison import Comparison, influential_nodes, tree_of
 from rhosweep.analysis.context.corpus import Corpus
-from rhosweep.analysis.context.indices import Words, first_level, similarity, words_of
-from rhosweep.analysis.context.loading import Loader, Source, sources_of
+from rhosweep.analysis.context.indices import Words, first_words, similarity
+from rhosweep.analysis.context.loading import Loader, Source
 from rhosweep.analysis.context.settings import ContextSettings
 from rhosweep.errors import InputError
-from rhosweep.paths import PathLike, user_path
 
 if TYPE_CHECKING:
-    from rhosweep.analysis.context.classifiers import Guesses
-    from rhosweep.analysis.context.estimator import Estimator
-    from rhosweep.analysis.context.tree import Score, Tree
+    from rhosweep.analysis.context.estimator import Estimator, Judged
+    from rhosweep.analysis.context.tree import Tree
 
 MOST_WINDOWS = 10_000
-_INFLUENTIAL_LISTED = 10
+NOTHING_NEW = "give a new collection, or --window to follow one file"
 _FEW_DOCUMENTS = 100
-_SCORES: tuple[Score, ...] = ("coverage", "purity")
-
-
-@dataclass(frozen=True)
-class Influential:
-    """A node in which over 90% of the documents have one label."""
-
-    label: str
-    ranked_by: str
-    path: list[list[str]]
-    """The words of its ancestors, then its own."""
-    documents: int
-    purity: float
-    coverage: float
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """One new collection or window against the training collection. Accuracies are in percent."""
-
-    name: str
-    documents: int
-    similarity: float | None
-    """The Tree Similarity Index, from 0 to 1. None for a window that has no words."""
-    difference: float | None
-    new_words: list[str]
-    """In the first level of its tree and not in the training tree's, commonest first."""
-    gone_words: list[str]
-    estimated_accuracy: float | None = None
-    interval: tuple[float, float] | None = None
-    reference_accuracy: float | None = None
-    """Cross-validated on the training collection."""
-    warning: bool | None = None
-    extrapolated: bool | None = None
-    measured_accuracy: float | None = None
-    """If the collection has labels after all. The estimate does not use them."""
-    confidence: float | None = None
-    influential: list[Influential] | None = None
-    collection: _Collection | None = field(default=None, repr=False, compare=False)
-
-    @property
-    def tree(self) -> Tree:
-        assert self.collection
-        return self.collection.tree
-
-    def to_json(self) -> dict[str, Any]:
-        values = {key.name: getattr(self, key.name) for key in fields(self) if key.compare}
-        nodes = None if self.influential is None else [asdict(node) for node in self.influential]
-        return values | {"influential": nodes}
-
-
-class _Collection(NamedTuple):
-    """Builds its tree when asked, and keeps none: a file may have thousands of windows."""
-
-    corpus: Corpus
-    depth: int | None
-
-    @property
-    def tree(self) -> Tree:
-        from rhosweep.analysis.context.tree import Tree
-
-        return Tree.grown(self.corpus, self.depth)
-
-    def words(self, levels: int) -> list[Words]:
-        first = words_of(self.corpus, first_level(self.corpus.word_sets))
-        if levels == 1:
-            return [first]
-        return [first, *map(self._replace(depth=levels).tree.words_at, range(2, levels + 1))]
-
-
-class _Judged(NamedTuple):
-    """The classifier's guesses, and which of them are at texts that it did not learn from."""
-
-    guesses: Guesses
-    fresh: NDArray[np.bool_]
-
-    def window(self, start: int, stop: int) -> _Judged:
-        return _Judged(self.guesses.window(start, stop), self.fresh[start:stop])
 
 
 class TextMonitor:
@@ -125,7 +41,7 @@ class TextMonitor:
         self._loader = Loader(self.settings)
         self._whole = self._loader.load(train, "the training texts", ordered=opening)
         self.train = self._whole.window(*self._bounds(self._whole)[0]) if opening else self._whole
-        self._words = _Collection(self.train, self.settings.depth).words(self.settings.levels)
+        self._words = self._words_by_level(self.train)
         if not self._words[0]:
             raise InputError(f"{self.train.name}: there are no words to compare with")
         self._note_if_few(self.train.name, len(self.train))
@@ -139,7 +55,7 @@ class TextMonitor:
     @cached_property
     def tree(self) -> Tree:
         """Of the training texts."""
-        return _Collection(self.train, self.settings.depth).tree
+        return tree_of(self.train, self.settings.depth)
 
     def calibrate(self, *labelled: Source) -> TextMonitor:
         """Train the classifier, and learn how its accuracy follows what is seen without labels."""
@@ -158,7 +74,7 @@ class TextMonitor:
         """Compare a whole collection. `name` stands for one that is no file."""
         corpus = self._loader.load(new, name)
         self._note_if_few(corpus.name, len(corpus))
-        return self._compare(corpus, self._guess(corpus))
+        return self._compare(corpus, self._judge(corpus), keep_tree=True)
 
     def follow(self, new: Source | None = None, name: str = "the new texts") -> list[Comparison]:
         """Compare each `window` of documents. With no `new`, those after the opening one."""
@@ -168,7 +84,7 @@ class TextMonitor:
             cause = f"{len(corpus):,} texts are too few for two windows of {self.settings.window:,}"
             raise InputError(f"{corpus.name}: {cause}")
         self._note_if_few(f"A window of {corpus.name}", bounds[0][1] - bounds[0][0])
-        judged = self._guess(corpus, bounds[0][0])
+        judged = self._judge(corpus, bounds[0][0])
         return [
             self._compare(
                 corpus.window(start, stop), judged.window(start, stop) if judged else None
@@ -179,32 +95,30 @@ class TextMonitor:
     def _bounds(self, corpus: Corpus) -> list[tuple[int, int]]:
         """A remainder of under half a window goes into the last."""
         if (size := self.settings.window) is None:
-            raise InputError("give a new collection, or --window to follow one file")
+            raise InputError(NOTHING_NEW)
         count = max(1, (len(corpus) + size // 2) // size)
         if count > MOST_WINDOWS:
             cause = f"{count:,} windows, more than the limit of {MOST_WINDOWS:,}; widen them"
             raise InputError(f"{corpus.name}: {cause}")
         return list(pairwise([*range(0, count * size, size), len(corpus)]))
 
-    def _guess(self, corpus: Corpus, start: int = 0) -> _Judged | None:
+    def _judge(self, corpus: Corpus, start: int = 0) -> Judged | None:
         """The documents before `start` are the training ones."""
         if self.estimator is None:
             return None
-        self._loader.notes += self.estimator.overlaps(corpus, start)
-        if corpus.labels is not None and not self._has_known_labels(corpus):
-            cause = "its labels are not the training classes, so no accuracy is measured"
-            self._loader.notes.append(f"{corpus.name}: {cause}; see --classes.")
-        return _Judged(self.estimator.classifier.guess(corpus), self.estimator.is_fresh(corpus))
+        self._loader.notes += self.estimator.notes_on(corpus, start)
+        return self.estimator.judge(corpus)
 
-    def _has_known_labels(self, corpus: Corpus) -> bool:
-        found = set() if corpus.labels is None else set(corpus.labels) - {""}
-        return bool(self.estimator and found and found <= self.estimator.classes)
-
-    def _compare(self, corpus: Corpus, judged: _Judged | None) -> Comparison:
-        collection = _Collection(corpus, self.settings.depth)
-        known, words = self._words, collection.words(self.settings.levels)
-        shared = similarity(known, words)
-        listing = self.settings.influential and corpus.labels is not None
+    def _compare(
+        self, corpus: Corpus, judged: Judged | None, keep_tree: bool = False
+    ) -> Comparison:
+        """A file may have thousands of windows, whose trees would not fit in memory."""
+        known, words = self._words, self._words_by_level(corpus)
+        shared, accuracy, tree = similarity(known, words), {}, None
+        if self.estimator and judged and words[0]:
+            accuracy = self.estimator.accuracy(corpus, judged, self.settings.tolerance)
+        if self.settings.influential and corpus.labels is not None:
+            tree = tree_of(corpus, self.settings.depth)
         return Comparison(
             corpus.name,
             len(corpus),
@@ -212,107 +126,18 @@ class TextMonitor:
             None if shared is None else 1 - shared,
             [word for stem, word in words[0].items() if stem not in known[0]],
             [word for stem, word in known[0].items() if stem not in words[0]],
-            **(self._accuracy(corpus, judged) if judged and words[0] else {}),
-            influential=list(influential_nodes(collection.tree)) if listing else None,
-            collection=collection,
+            **accuracy,
+            influential=list(influential_nodes(tree)) if tree else None,
+            _tree=tree if tree and keep_tree else (corpus, self.settings.depth),
         )
 
-    def _accuracy(self, corpus: Corpus, judged: _Judged) -> dict[str, Any]:
-        from rhosweep.analysis.context.regression import Reading
-
-        assert self.estimator
-        guesses, fresh = judged
-        if not fresh.any():
-            return {}
-        words = words_of(corpus, first_level(corpus.word_sets[np.flatnonzero(fresh)]))
-        confidence = float(guesses.confidence[fresh].mean())
-        reading = Reading(similarity(self._words[:1], [words]) or 0.0, confidence)
-        documents, method = int(fresh.sum()), self.estimator.method
-        estimate = self.estimator.calibration.estimate(reading, documents, method)
-        fallen = estimate.accuracy < self.estimator.reference - self.settings.tolerance
-        measured = None
-        if corpus.labels is not None and self._has_known_labels(corpus):
-            correct = (guesses.labels == corpus.labels)[fresh & (corpus.labels != "")]
-            measured = 100 * float(correct.mean()) if len(correct) else None
-        return {
-            "estimated_accuracy": estimate.accuracy,
-            "interval": (estimate.low, estimate.high),
-            "reference_accuracy": self.estimator.reference,
-            "warning": fallen or estimate.extrapolated,
-            "extrapolated": estimate.extrapolated,
-            "measured_accuracy": measured,
-            "confidence": None if np.isnan(confidence) else confidence,
-        }
+    def _words_by_level(self, corpus: Corpus) -> list[Words]:
+        if (levels := self.settings.levels) == 1:
+            return [first_words(corpus)]
+        return [first_words(corpus), *map(tree_of(corpus, levels).words_at, range(2, levels + 1))]
 
     def _note_if_few(self, name: str, documents: int) -> None:
         if documents < _FEW_DOCUMENTS:
             self._loader.notes.append(
                 f"{name} has under {_FEW_DOCUMENTS} texts, so similarity is noisy."
             )
-
-
-def influential_nodes(tree: Tree) -> Iterator[Influential]:
-    """Each class's best by each score. Paths with the same words in another order count once."""
-    for label in tree.classes:
-        for score in _SCORES:
-            yield from islice(_distinct_nodes(tree, label, score), _INFLUENTIAL_LISTED)
-
-
-def _distinct_nodes(tree: Tree, label: str, score: Score) -> Iterator[Influential]:
-    seen = set()
-    for node in tree.influential(label, score):
-        path = [step.words for step in node.path]
-        if node.words and (key := frozenset(map(frozenset, path))) not in seen:
-            seen.add(key)
-            yield Influential(label, score, path, node.size, node.purity, node.coverage)
-
-
-class Findings(list[Comparison]):
-    """A comparison for each new collection or window, and the `monitor` that made them."""
-
-    monitor: TextMonitor
-
-
-def context(
-    train: Source,
-    *new: Source,
-    calibrate: Sequence[Source] | Source = (),
-    out: PathLike | None = None,
-    **options: Any,
-) -> Findings:
-    """Compare each of `new` with `train`, as `rhosweep context` does."""
-    settings = ContextSettings.given(options)
-    labelled = sources_of(calibrate)
-    _refuse_idle_options(settings, bool(new), bool(labelled))
-    if out is not None:
-        from rhosweep.analysis.context.page import check_destination
-
-        check_destination(user_path(out))
-
-    found = Findings()
-    found.monitor = monitor = TextMonitor(train, opening=not new, **options)
-    if settings.influential and monitor.train.labels is None:
-        cause = "influential nodes need labels; name their column with --target"
-        raise InputError(f"{monitor.train.name}: {cause}")
-    if labelled:
-        monitor.calibrate(*labelled)
-    if not new:
-        found += monitor.follow()
-    for place, source in enumerate(new, 1):
-        name = f"new texts {place}"
-        found += monitor.follow(source, name) if settings.window else [monitor.check(source, name)]
-    if out is not None:
-        from rhosweep.analysis.context.page import write_page
-
-        write_page(found, user_path(out))
-    return found
-
-
-def _refuse_idle_options(settings: ContextSettings, has_new: bool, calibrated: bool) -> None:
-    if not has_new and not settings.window:
-        raise InputError("give a new collection, or --window to follow one file")
-    if settings.order_by is not None and not settings.window:
-        raise InputError("order matters only to windows: give --window, or leave out --order-by")
-    for option in sorted({"classifier", "estimator", "tolerance"} & settings.model_fields_set):
-        if not calibrated:
-            raise InputError(f"--{option} needs labelled files to learn from: give --calibrate")

@@ -7,7 +7,8 @@ from statistics import median_low
 from typing import NamedTuple
 
 from rhosweep.analysis.context import plots, summary
-from rhosweep.analysis.context.monitor import Findings, influential_nodes
+from rhosweep.analysis.context.comparison import influential_nodes
+from rhosweep.analysis.context.findings import Findings
 from rhosweep.analysis.context.tree import Node, Tree
 from rhosweep.analysis.page import canvas
 from rhosweep.analysis.page.content import Picture, Table, plain_table

@@ -8,8 +8,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
+from rhosweep.analysis.context.comparison import Comparison
 from rhosweep.analysis.context.estimator import Estimator
-from rhosweep.analysis.context.monitor import Comparison, Findings
+from rhosweep.analysis.context.findings import Findings
 from rhosweep.analysis.page.canvas import BLUE, GREY, INK, VERMILION, legend, panels, shortened
 
 _MOST_NAMED = 6

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from rhosweep.analysis.context.monitor import Comparison, Findings, Influential
+from rhosweep.analysis.context.comparison import Comparison, Influential
+from rhosweep.analysis.context.findings import Findings
 from rhosweep.analysis.page.content import Table, plain_table
 from rhosweep.analysis.wording import counted
 

@@ -3,7 +3,8 @@
 from rich.cells import cell_len
 
 from rhosweep.analysis.context import summary
-from rhosweep.analysis.context.monitor import Findings, influential_nodes
+from rhosweep.analysis.context.comparison import influential_nodes
+from rhosweep.analysis.context.findings import Findings
 from rhosweep.analysis.page.content import Table
 from rhosweep.analysis.wording import listed, printable
 

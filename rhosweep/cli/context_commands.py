@@ -63,10 +63,10 @@ def context(
     **options: Any,
 ) -> None:
     """Say how far new texts are from a model's training texts, and whether it is degrading."""
-    from rhosweep.analysis.context import monitor, terminal
+    from rhosweep.analysis.context import findings, terminal
 
     options |= {"calibrate": calibrate or [], "influential": influential, "out": out}
-    found = monitor.context(train, *new or [], **options)
+    found = findings.context(train, *new or [], **options)
     if as_json:
         print(json.dumps([one.to_json() for one in found]))
     else:
