@@ -10,9 +10,7 @@ import pandas as pd
 from rhosweep.errors import InputError, unknown
 from rhosweep.sweep import result_file
 from rhosweep.sweep.manifest import ATTEMPTS, RESULTS
-from rhosweep.sweep.result_file import PARTS
-
-_SPANS = [f"{part}_{end}" for part in PARTS for end in ("start", "stop")]
+from rhosweep.sweep.result_file import PARTS, SPANS
 
 
 class PartReader:
@@ -40,10 +38,10 @@ class PartReader:
             wanted[path].append((position, row, run[0]))
         columns = {part: np.empty(len(runs), object) for part in parts}
         for path, places in wanted.items():
-            with result_file.opened(path) as file:
+            with result_file.opened(path, tables_only=True) as file:  # `_place` checked it.
                 first = min(row for _, row, _ in places)
                 last = max(row for _, row, _ in places)
-                spans = file["runs"].fields(["id", *_SPANS])[first : last + 1]
+                spans = file["runs"].fields(["id", *SPANS])[first : last + 1]
                 datasets = {part: file[part] for part in parts}
                 for position, row, run_id in places:
                     span = spans[row - first : row - first + 1]

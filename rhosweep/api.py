@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rhosweep.errors import InputError
 from rhosweep.paths import PathLike, user_path
+from rhosweep.preview import Preview
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
     from rhosweep.analysis.findings import Report
     from rhosweep.analysis.rho import RhoTable
     from rhosweep.data_gen.files.inspection import Inspection
-    from rhosweep.jobs.pilot import Estimate
     from rhosweep.jobs.status import Status
     from rhosweep.sweep.plan import Plan
 
@@ -24,25 +24,15 @@ Sweep = PathLike | Mapping[str, Any]
 """A sweep file's path, the name of a built-in one, or a file's content as a dict."""
 
 
-class Preview(NamedTuple):
-    """What `plan` found."""
-
-    plan: Plan
-    tasks: int
-    """How many `run` would make of the whole plan on this machine."""
-    estimate: Estimate | None
-    """None without a pilot, or if all of its trials failed."""
-    problems: list[str]
-    """What went wrong in the pilot."""
-    arrays: list[int]
-    """The sizes of the arrays that `submit` would make, within the limits that the file gives."""
-
-
 class Outcome(NamedTuple):
     """What `run` left in its folder."""
 
     status: Status
     report: Report
+
+    def __repr__(self) -> str:
+        counts = (f"{count:,} {state}" for state, count in self.status.counts.items() if count)
+        return f"<Outcome: {', '.join(counts)}; report in {self.report.out}>"
 
 
 def plan(sweep: Sweep, *, pilot: bool = True, **overrides: Any) -> Preview:
@@ -149,14 +139,16 @@ def rho(table: PathLike | pd.DataFrame, **basis: str) -> RhoTable:
     return rho_table(table, **basis)
 
 
-def inspect(file: PathLike, **options: Any) -> Inspection:
+def inspect(file: PathLike | pd.DataFrame, **options: Any) -> Inspection:
     """How a data file is read with these options, which are those of its table in `streams`."""
     from rhosweep.data_gen.files.inspection import inspect_file
     from rhosweep.data_gen.files.overrides import FileOverrides
     from rhosweep.data_gen.files.settings import FileSettings
+    from rhosweep.sweep.frames import with_frame_saved
 
     given = FileOverrides.parse(options).for_files()
-    return inspect_file(FileSettings.parse({"path": user_path(file), **given}))
+    path = user_path(with_frame_saved({"path": file})["path"])
+    return inspect_file(FileSettings.parse({"path": path, **given}))
 
 
 def generate(

@@ -1,13 +1,21 @@
 """The one exception that stands for a user's mistake."""
 
 import difflib
+import re
 from collections.abc import Iterable
 
 _MOST_CHOICES_LISTED = 40
+_MOST_CHARACTERS = 1000
 
 
 class InputError(ValueError):
-    """A bad sweep file, option or data file. The command line prints it and exits with 2."""
+    """A bad sweep file, option or data file, in one line. A command then exits with 2."""
+
+    def __init__(self, message: str) -> None:
+        # It may quote any value, of any size. Where and why stand at its ends.
+        if len(message) > _MOST_CHARACTERS:
+            message = f"{message[:600]} … {message[-300:]}"
+        super().__init__(re.sub(r"[\0-\x1f\x7f-\x9f]", " ", message))
 
 
 def unknown(what: str, given: str, choices: Iterable[str]) -> InputError:

@@ -12,16 +12,19 @@ from typing import Any
 from rhosweep.errors import InputError
 
 
+class Fixed(list[Any]):
+    """A list that is one value, since it was an argument of a model."""
+
+
 def is_axis(value: Any) -> bool:
-    return isinstance(value, list | tuple | range)
+    return type(value) is list
 
 
 def grid_size(value: Any) -> int:
     """How many points `grid` gives, found without making them."""
-    if isinstance(value, range):
-        return len(value)
     if is_axis(value):
-        return sum(grid_size(item) if _is_table(item) else 1 for item in value)
+        # An empty list, which `grid` refuses, must not hide the size of the axes before it.
+        return sum(grid_size(item) if _is_table(item) else 1 for item in value) or 1
     return math.prod(map(grid_size, value.values())) if _is_table(value) else 1
 
 

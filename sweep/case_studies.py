@@ -13,14 +13,20 @@ from rhosweep.sweep.overrides import Overrides
 _STUDY_OF_OPTION = {"lexicon": "hotels", "period": "tweets"}
 
 
-def read_like(entry: Any, own: Sequence[StreamSettings]) -> Any:
-    """Where a sweep's `own` streams are of one study, a data file is read as the first of them."""
-    if len({settings.kind for settings in own}) != 1 or own[0].kind not in STUDIES:
+def sole_study(own: Sequence[StreamSettings]) -> StreamSettings | None:
+    """The first of a sweep's `own` streams, if all are of one study."""
+    kinds = {settings.kind for settings in own}
+    return own[0] if len(kinds) == 1 and own[0].kind in STUDIES else None
+
+
+def read_like(entry: Any, study: StreamSettings | None) -> Any:
+    """A data file that is brought to a study's sweep is read as that study's."""
+    if study is None:
         return entry
     if isinstance(entry, str) and parse_stream(entry, Path.cwd())[1].kind == "file":
         entry = {"path": entry}
     if isinstance(entry, Mapping) and "kind" not in entry:
-        return {**own[0].model_dump(), **entry}
+        return {**study.model_dump(), **entry}
     return entry
 
 

@@ -1,6 +1,7 @@
 """How `--data DIR` brings a user's copies of the data files that a sweep names."""
 
 import glob
+import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -18,11 +19,11 @@ def found_in(folder: Path | None, entry: Any) -> Any:
 
     It may lie up to two folders down, and be gzipped. The nearest counts.
     """
-    if folder is None or not (isinstance(entry, Mapping) and "path" in entry):
+    if folder is None or not (name := _file_name(entry)):
         return entry
-    if not (folder := user_path(folder).absolute()).is_dir():
+    # Unlike Path's methods, these do not raise on a name that is too long.
+    if not os.path.isdir(folder := user_path(folder).absolute()):  # noqa: PTH112
         raise InputError(f"data: {folder} is not a folder")
-    name = Path(entry["path"]).name
     for depth in _DEPTHS:
         for suffix in ("", ".gz"):
             fits = sorted(folder.glob(depth + glob.escape(name) + suffix))
@@ -33,11 +34,16 @@ def found_in(folder: Path | None, entry: Any) -> Any:
     return {**entry, "path": folder / name}
 
 
+def _file_name(entry: Any) -> str:
+    path = entry.get("path") if isinstance(entry, Mapping) else None
+    return Path(path).name if isinstance(path, str) else ""
+
+
 def require_files(streams: Iterable[StreamSettings], wanted: Iterable[Any]) -> None:
     """Name all the missing files at once, of those that the items `wanted` name."""
-    names = {Path(one["path"]).name for one in wanted if isinstance(one, Mapping) and "path" in one}
+    names = set(map(_file_name, wanted))
     paths = [settings.path for settings in streams if isinstance(settings, CachedSettings)]
-    absent = [path for path in paths if path.name in names and not path.exists()]
+    absent = [path for path in paths if path.name in names and not os.path.lexists(path)]
     if absent:
         listed = ", ".join(dict.fromkeys(path.name for path in absent))
         raise InputError(

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +21,7 @@ class Overrides(FileOverrides):
     instances: Instances | None = None
     trees: StrictInt | None = None
     streams: list[Any] | None = Field(default=None, min_length=1)
-    learners: list[str] | None = Field(default=None, min_length=1)
+    learners: list[str | dict[str, Any]] | None = Field(default=None, min_length=1)
     data: Path | None = None
     lexicon: Path | None = None
     period: str | None = None
@@ -32,8 +31,6 @@ class Overrides(FileOverrides):
     def _read_lambdas(cls, given: Any) -> Any:
         if isinstance(given, str):
             return _numbers(given)
-        if isinstance(given, range):
-            _refuse_long_list(len(given))
         return [given] if isinstance(given, int | float) else given
 
     @field_validator("seeds")
@@ -52,9 +49,8 @@ class Overrides(FileOverrides):
     @field_validator("streams", "learners", mode="before")
     @classmethod
     def _read_names(cls, given: Any) -> Any:
-        if isinstance(given, str | os.PathLike | dict):
-            given = [given]
-        return [n for one in given for n in _names(one)] if isinstance(given, Iterable) else given
+        items = given if isinstance(given, list) else [given]
+        return None if given is None else [name for one in items for name in _names(one)]
 
 
 def whole_number(given: Any) -> Any:
@@ -72,18 +68,19 @@ def _names(given: Any) -> list[Any]:
     # The name of a file may have a comma in it.
     if isinstance(given, str) and not os.path.isfile(given):  # noqa: PTH113
         return [name.strip() for name in given.split(",") if name.strip()]
-    return [os.fspath(given) if isinstance(given, os.PathLike) else given]
+    return [given]
 
 
 def _numbers(text: str) -> list[int | float]:
     """`1-3,4.5` as [1, 2, 3, 4.5]."""
     numbers: list[int | float] = []
     for item in filter(None, map(str.strip, text.split(","))):
-        if ends := re.fullmatch(r"(\d+)\s*(?:-|–|\.\.)\s*(\d+)", item):
+        if ends := re.fullmatch(r"(\d{1,18})\s*(?:-|–|\.\.)\s*(\d{1,18})", item):
             first, last = map(int, ends.groups())
             if first > last:
                 raise InputError(f"the range {item} runs backwards")
-            _refuse_long_list(len(numbers) + last - first + 1)
+            if len(numbers) + last - first >= MOST_RUNS:
+                raise InputError(f"too many values: a sweep has at most {MOST_RUNS:,} runs")
             numbers += range(first, last + 1)
         else:
             try:
@@ -91,8 +88,3 @@ def _numbers(text: str) -> list[int | float]:
             except ValueError:
                 raise InputError(f"should be like 1-10 or 1,3,6, not {text!r}") from None
     return numbers
-
-
-def _refuse_long_list(values: int) -> None:
-    if values > MOST_RUNS:
-        raise InputError(f"{values:,} values are too many: a sweep has at most {MOST_RUNS:,} runs")

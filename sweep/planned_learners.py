@@ -1,19 +1,24 @@
 """From the `[[learners]]` tables of a sweep to the learners of its plan."""
 
 import itertools
-from collections.abc import Iterator
+import json
 from typing import Any
+
+from pydantic_core import to_jsonable_python
 
 from rhosweep.errors import InputError
 from rhosweep.learners.learner import LearnerSettings
 from rhosweep.learners.registry import settings_class
-from rhosweep.sweep.axes import grid, is_axis
+from rhosweep.sweep.axes import grid, grid_size, is_axis
 from rhosweep.sweep.identity import settings_fingerprint
 from rhosweep.sweep.overrides import Overrides
 from rhosweep.sweep.plan import PlannedLearner, Variant
 from rhosweep.sweep.sweep_file import SweepFile
 
 Table = dict[str, Any]
+
+_MOST_SETTINGS = 100_000
+_MOST_PLAN_BYTES = 128 * 2**20
 
 
 def learner_tables(sweep: SweepFile, overrides: Overrides) -> list[Table]:
@@ -29,21 +34,37 @@ def learner_tables(sweep: SweepFile, overrides: Overrides) -> list[Table]:
     return tables
 
 
-def expanded(table: Table) -> Iterator[PlannedLearner]:
-    """A learner for each point on the table's axes other than λ."""
-    others = {key: value for key, value in table.items() if key not in ("name", "lambda")}
-    try:
-        kind = settings_class(table["kind"])
-        lambdas = [{"lambda": value} for value in _lambda_axis(table)] or [{}]
-        for parameters, place in grid(others):
-            variants = [_variant(kind.parse(parameters | one)) for one in lambdas]
-            variants.sort(key=lambda variant: variant.lambda_value or 0)
-            for one, following in itertools.pairwise(variants):
-                if one.lambda_value == following.lambda_value:
-                    raise InputError(f"lambda: {one.lambda_value} is listed twice")
-            yield PlannedLearner(table["name"], place, tuple(variants))
-    except InputError as error:
-        raise InputError(f"learner {table['name']!r}: {error}") from None
+def planned_learners(tables: list[Table]) -> list[PlannedLearner]:
+    """A learner for each point on each table's axes other than λ."""
+    if (settings := sum(map(grid_size, tables))) > _MOST_SETTINGS:
+        raise InputError(
+            f"the learners have {settings:,} settings, and the limit is {_MOST_SETTINGS:,}"
+        )
+    learners, plan_bytes = [], 0
+    for table in tables:
+        others = {key: value for key, value in table.items() if key not in ("name", "lambda")}
+        try:
+            kind = settings_class(table["kind"])
+            lambdas = [{"lambda": value} for value in _lambda_axis(table)] or [{}]
+            for parameters, place in grid(others):
+                variants = []
+                for one in lambdas:
+                    variants.append(_variant(kind.parse(parameters | one)))
+                    plan_bytes += len(json.dumps(variants[-1].parameters))
+                    if plan_bytes > _MOST_PLAN_BYTES:
+                        raise InputError(f"its settings fill over {_MOST_PLAN_BYTES >> 20} MiB")
+                learners.append(_learner(table["name"], place, variants))
+        except InputError as error:
+            raise InputError(f"learner {table['name']!r}: {error}") from None
+    return learners
+
+
+def _learner(name: str, place: Table, variants: list[Variant]) -> PlannedLearner:
+    variants = sorted(variants, key=lambda variant: variant.lambda_value or 0)
+    for one, following in itertools.pairwise(variants):
+        if one.lambda_value == following.lambda_value:
+            raise InputError(f"lambda: {one.lambda_value} is listed twice")
+    return PlannedLearner(name, to_jsonable_python(place), tuple(variants))
 
 
 def _lambda_axis(table: Table) -> list[Any]:
@@ -74,13 +95,15 @@ def _named(table: Table) -> Table:
     return {**keyed, "kind": kind, "name": name}
 
 
-def _selected(wanted: str, tables: list[Table]) -> list[Table]:
-    """The sweep's tables of this name or kind; else that kind, on the sweep's λ and trees."""
-    for key in ("name", "kind"):
-        if found := [table for table in tables if table[key].casefold() == wanted.casefold()]:
-            return found
-    new = _named({"kind": wanted})
-    shared = [key for key in ("lambda", "trees") if _takes(new, key)]
+def _selected(wanted: str | Table, tables: list[Table]) -> list[Table]:
+    """The sweep's tables of this name or kind; else a new one, on the sweep's λ and trees."""
+    if isinstance(wanted, str):
+        for key in ("name", "kind"):
+            if found := [table for table in tables if table[key].casefold() == wanted.casefold()]:
+                return found
+        wanted = {"kind": wanted}
+    new = _named(wanted)
+    shared = [key for key in ("lambda", "trees") if key not in new and _takes(new, key)]
     return [new | {key: t[key] for t in reversed(tables) for key in shared if key in t}]
 
 

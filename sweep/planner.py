@@ -12,13 +12,18 @@ from rhosweep.data_gen.registry import parse_stream
 from rhosweep.data_gen.stream import StreamSettings
 from rhosweep.errors import InputError
 from rhosweep.sweep.axes import grid_size
-from rhosweep.sweep.case_studies import read_like, with_study_options
+from rhosweep.sweep.case_studies import read_like, sole_study, with_study_options
 from rhosweep.sweep.data_folder import found_in, require_files
+from rhosweep.sweep.frames import with_frame_saved
 from rhosweep.sweep.identity import find_modules_in, settings_fingerprint
 from rhosweep.sweep.overrides import Overrides
+from rhosweep.sweep.plain import plain
 from rhosweep.sweep.plan import MOST_RUNS, Plan, PlannedStream
-from rhosweep.sweep.planned_learners import expanded, learner_tables
+from rhosweep.sweep.planned_learners import learner_tables, planned_learners
 from rhosweep.sweep.sweep_file import BUILT_IN, DEFAULT_INSTANCES, SweepFile, read_sweep, seed_list
+
+_MOST_STREAMS = 10_000
+_MOST_NAME_CHARACTERS = 500
 
 
 class NamedStream(NamedTuple):
@@ -49,44 +54,48 @@ def make_plan(
     """Resolve a sweep. `options` are the fields of `Overrides`. `out` may hold converted files."""
     if out:
         cache.look_in(out)
-    overrides = Overrides.parse(options)
+    overrides = Overrides.parse(plain(options))
     sweep, folder = read_sweep(source)
     find_modules_in(str(folder))
     seeds = overrides.seeds or seed_list(sweep.seeds)
     tables = learner_tables(sweep, overrides)
-    streams = _streams(sweep, overrides, folder)
-    if overrides.data or str(source).casefold() in BUILT_IN:
+    streams = _streams(sweep, overrides, folder, out)
+    if overrides.data or (isinstance(source, str) and source.casefold() in BUILT_IN):
         require_files([stream.settings for stream in streams], sweep.streams)
     runs = sum(map(grid_size, tables)) * len(streams) * len(seeds)
     if runs > MOST_RUNS:
         raise InputError(f"this sweep has {runs:,} runs, and the limit is {MOST_RUNS:,}: split it")
 
-    learners = tuple(learner for table in tables for learner in expanded(table))
-    _refuse_repeats("learner", (learner.label for learner in learners))
-    _refuse_repeats("stream", (stream.name for stream in streams))
+    learners = tuple(planned_learners(tables))
+    _check_names("learner", (learner.label for learner in learners))
+    _check_names("stream", (stream.name for stream in streams))
     return Plan(learners, tuple(map(_planned, streams)), tuple(seeds), str(folder))
 
 
 def lone_stream(entry: Any, instances: int | str | None, seed: int) -> NamedStream:
     """One item of `streams` outside any sweep, checked as a sweep's would be."""
-    overrides = Overrides.parse({"instances": instances, "seeds": [seed]})
+    given = plain({"instances": instances, "seeds": [seed], "stream": entry})
+    entry = with_frame_saved(given.pop("stream"))
     find_modules_in(str(Path.cwd()))
-    entry = os.fspath(entry) if isinstance(entry, os.PathLike) else entry
-    return NamedStream(*parse_stream(entry, Path.cwd()), overrides.instances)
+    return NamedStream(*parse_stream(entry, Path.cwd()), Overrides.parse(given).instances)
 
 
-def _streams(sweep: SweepFile, overrides: Overrides, folder: Path) -> list[NamedStream]:
+def _streams(
+    sweep: SweepFile, overrides: Overrides, folder: Path, out: Path | None
+) -> list[NamedStream]:
+    if max(len(sweep.streams), len(overrides.streams or ())) > _MOST_STREAMS:
+        raise InputError(f"a sweep has at most {_MOST_STREAMS:,} streams")
     instances = overrides.instances or sweep.instances
-    entries = [found_in(overrides.data, entry) for entry in sweep.streams]
+    entries = [with_frame_saved(found_in(overrides.data, one), out) for one in sweep.streams]
     streams = [NamedStream(*parse_stream(entry, folder), instances) for entry in entries]
     if overrides.streams:
         own = {stream.name.casefold(): stream for stream in streams}
-        streams = []
+        study, streams = sole_study([stream.settings for stream in streams]), []
         for entry in overrides.streams:
             if isinstance(entry, str) and entry.casefold() in own:
                 streams.append(own[entry.casefold()])
             else:
-                brought = read_like(entry, [stream.settings for stream in own.values()])
+                brought = read_like(with_frame_saved(entry, out), study)
                 name, settings = parse_stream(brought, Path.cwd())
                 length = overrides.instances if isinstance(settings, CachedSettings) else instances
                 streams.append(NamedStream(name, settings, length))
@@ -106,8 +115,13 @@ def _planned(stream: NamedStream) -> PlannedStream:
     return PlannedStream(stream.name, parameters, instances, settings_fingerprint(stream.settings))
 
 
-def _refuse_repeats(what: str, names: Iterable[str]) -> None:
-    ((name, count),) = Counter(names).most_common(1)
+def _check_names(what: str, names: Iterable[str]) -> None:
+    counts = Counter(names)
+    if len(longest := max(counts, key=len)) > _MOST_NAME_CHARACTERS:
+        raise InputError(
+            f"the {what}'s name {longest!r} is over {_MOST_NAME_CHARACTERS} characters"
+        )
+    ((name, count),) = counts.most_common(1)
     if count > 1:
         raise InputError(
             f"{count} {what}s are called {name!r}: list it once, or give each its own name = …"

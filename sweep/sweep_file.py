@@ -1,6 +1,7 @@
 """The sweep file, as written: its keys are checked here, its streams and learners later."""
 
 import os
+import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -11,7 +12,9 @@ from pydantic import Field, StrictInt, field_validator
 from rhosweep.data_gen.case_studies import STUDIES
 from rhosweep.data_gen.stream import MOST_INSTANCES
 from rhosweep.errors import InputError, unknown
+from rhosweep.paths import PathLike, user_path
 from rhosweep.settings import Settings
+from rhosweep.sweep.plain import MOST_DEPTH, plain
 
 BUILT_IN = {
     name: Path(__file__).with_name(f"{name}.toml")
@@ -20,7 +23,10 @@ BUILT_IN = {
 DEFAULT_INSTANCES = 1_000_000
 """The length of an endless stream where none is given."""
 MOST_SEED = 2**31 - 1
-_MOST_BYTES = 16 * 2**20
+_MOST_BYTES = 2**20
+# tomllib takes time and memory by the square of the parts of a dotted key.
+_KEY_PART = r"""\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_LONG_KEY = f"(?:{_KEY_PART}){{{2 * MOST_DEPTH}}}"
 
 Instances = Annotated[StrictInt, Field(ge=1, le=MOST_INSTANCES)]
 Seed = Annotated[StrictInt, Field(ge=0, le=MOST_SEED)]
@@ -43,10 +49,15 @@ class SweepFile(Settings):
     def _allow_exponent(cls, given: Any) -> Any:
         return int(given) if isinstance(given, float) and given.is_integer() else given
 
+    @field_validator("streams", mode="before")
+    @classmethod
+    def _allow_one_stream(cls, given: Any) -> Any:
+        return given if isinstance(given, list) else [given]
+
     @field_validator("learners", mode="before")
     @classmethod
     def _allow_kinds_and_one_table(cls, given: Any) -> Any:
-        listed = given if isinstance(given, list | tuple) else [given]
+        listed = given if isinstance(given, list) else [given]
         return [{"kind": one} if isinstance(one, str) else one for one in listed]
 
     @field_validator("seeds")
@@ -60,21 +71,21 @@ def seed_list(given: Any) -> Sequence[int]:
     """The seeds that a count, or a list, stands for."""
     if type(given) is int and 1 <= given <= MOST_SEED:
         return range(1, given + 1)
-    if not (isinstance(given, list | tuple | range) and given):
+    if not (isinstance(given, list) and given):
         raise InputError(f"should be a count from 1 to {MOST_SEED}, or a list, not {given!r}")
-    for seed in (given[0], given[-1]) if isinstance(given, range) else given:
+    for seed in given:
         if type(seed) is not int or not 0 <= seed <= MOST_SEED:
             raise InputError(f"a seed is a whole number from 0 to {MOST_SEED}, not {seed!r}")
-    if not isinstance(given, range) and len(set(given)) < len(given):
+    if len(set(given)) < len(given):
         raise InputError("a seed is listed twice")
     return given
 
 
-def read_sweep(source: str | os.PathLike[str] | Mapping[str, Any]) -> tuple[SweepFile, Path]:
+def read_sweep(source: PathLike | Mapping[str, Any]) -> tuple[SweepFile, Path]:
     """A sweep by path, built-in name or content, and the folder that its paths start from."""
     if isinstance(source, Mapping):
-        return SweepFile.parse(source), Path.cwd()
-    name = os.fspath(source)
+        return SweepFile.parse(plain(source)), Path.cwd()
+    name = str(user_path(source))
     # A folder named `paper`, say of results, does not hide the built-in sweep.
     built_in = None if os.path.isfile(name) else BUILT_IN.get(name.casefold())  # noqa: PTH113
     path = built_in or Path(name)
@@ -83,7 +94,7 @@ def read_sweep(source: str | os.PathLike[str] | Mapping[str, Any]) -> tuple[Swee
     hint = "" if path.suffix == ".toml" else f". For a data file: paper --streams {name}"
     table = read_toml(path, "sweep file", hint)
     try:
-        return SweepFile.parse(table), Path.cwd() if built_in else path.absolute().parent
+        return SweepFile.parse(plain(table)), Path.cwd() if built_in else path.absolute().parent
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
 
@@ -93,11 +104,16 @@ def read_toml(path: Path, what: str, hint: str = "") -> dict[str, Any]:
     try:
         with path.open("rb") as file:
             content = file.read(_MOST_BYTES + 1)
-        if len(content) <= _MOST_BYTES:
-            return tomllib.loads(content.decode("utf-8-sig"))
-        fault = f"over {_MOST_BYTES // 2**20} MiB, the most for a {what}"
+        if len(content) > _MOST_BYTES:
+            fault = f"over {_MOST_BYTES // 2**20} MiB, the most for a {what}"
+        elif re.search(_LONG_KEY, text := content.decode("utf-8-sig")):
+            raise RecursionError
+        else:
+            return tomllib.loads(text)
     except OSError as error:
         raise InputError(f"cannot read the {what} {path}: {error.strerror}") from None
-    except (tomllib.TOMLDecodeError, UnicodeError) as error:
+    except RecursionError:
+        fault = f"nested more than {MOST_DEPTH} deep"
+    except ValueError as error:
         fault = "not UTF-8 text" if isinstance(error, UnicodeError) else f"not TOML: {error}"
     raise InputError(f"{path} is {fault}{hint}")

@@ -8,8 +8,8 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option, Typer
 
 from rhosweep import __version__, api, cluster_api
-from rhosweep.analysis.wording import counted
-from rhosweep.cli import cluster_commands, context_commands, inspecting, printing
+from rhosweep.analysis.wording import counted, printable
+from rhosweep.cli import cluster_commands, context_commands, inspecting
 from rhosweep.cli.options import Folder, Out, Pilot, Retime, Sweep, examples, with_overrides
 from rhosweep.cli.outcomes import INTERRUPTED, exit_with, show_status
 from rhosweep.errors import InputError
@@ -50,14 +50,12 @@ def _before_any_command(
 
 @app.command(epilog=examples("plan paper", "plan sweep.toml --seeds 30 --no-pilot"))
 @with_overrides
-def plan(
-    sweep: Sweep,
-    pilot: Pilot = True,
-    **overrides: Any,
-) -> None:
+def plan(sweep: Sweep, pilot: Pilot = True, **overrides: Any) -> None:
     """Check a sweep, count its runs and estimate their cost."""
     preview = api.plan(sweep, pilot=pilot, **overrides)
-    printing.show_preview(preview)
+    print(preview)
+    for problem in preview.problems:
+        print(f"The pilot failed for {printable(problem)}", file=sys.stderr)
     raise Exit(1 if preview.problems else 0)
 
 
