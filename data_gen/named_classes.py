@@ -1,13 +1,20 @@
 """Classes that a sweep file names, such as river's, and the tables that hold their arguments."""
 
+import functools
 import inspect
 import pkgutil
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from importlib import metadata
+from typing import Any, ClassVar, TypeVar
+
+from pydantic import create_model
 
 from rhosweep.errors import InputError, unknown
+from rhosweep.settings import Settings
 
 RIVER = "river:"
+
+Base = TypeVar("Base", bound=Settings)
 
 
 def find(name: str) -> Any:
@@ -28,6 +35,71 @@ def find(name: str) -> Any:
     if getattr(found, "__module__", None) == "__main__":
         raise InputError(f"workers cannot import {name!r}: move the class to a module of its own")
     return found
+
+
+class NamedSettings(Settings):
+    """The arguments of a class or function with river's interface, which `kind` names."""
+
+    maker: ClassVar[Any]
+
+    @classmethod
+    def fields_for(cls, kind: str, maker: Callable[..., Any]) -> dict[str, Any]:
+        """Further fields for the settings of `maker`, unless it must be refused."""
+        return {}
+
+    def identity(self) -> dict[str, Any]:
+        return {**super().identity(), "river": metadata.version("river")}  # type: ignore[misc]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The class is made on demand, so pickle cannot find it.
+        return _restored, (type(self).__base__, type(self).maker, self.model_dump(by_alias=True))
+
+
+@functools.cache
+def _settings_for(named: Any, kind: str, maker: Callable[..., Any]) -> Any:
+    # The planner hashes the source of a class's module, so that an edited class gets new runs.
+    fields = named.fields_for(kind, maker)
+    made = create_model(named.__name__, __base__=named, __module__=maker.__module__, **fields)
+    made.maker = maker
+    return made
+
+
+def _restored(named: Any, maker: Callable[..., Any], table: dict[str, Any]) -> Any:
+    return _settings_for(named, table["kind"], maker).parse(table)
+
+
+def settings_of(
+    what: str,
+    kind: str,
+    kinds: Mapping[str, str],
+    base: type[Base],
+    named: type[NamedSettings] | None = None,
+) -> type[Base]:
+    """The class that holds the parameters of one of `kinds`, or of `my.module:Name`.
+
+    That name is a subclass of `base`, or else a class or function whose arguments `named` holds.
+    """
+    if kind not in kinds and ":" not in kind:
+        raise unknown(what, kind, kinds)
+    found = find(kinds.get(kind, kind))
+    if isinstance(found, type) and issubclass(found, base):
+        if lacking := sorted(found.__abstractmethods__):
+            raise InputError(f"{kind!r} must define {' and '.join(lacking)}")
+        return found
+    if named is None:
+        raise InputError(f"{kind!r} is not a subclass of {base.__module__}.{base.__name__}")
+    if not callable(found):
+        raise InputError(f"{kind!r} is not a class or a function")
+    made: type[Base] = _settings_for(named, kind, found)
+    return made
+
+
+def table_with_kind(given: Any, example: str) -> dict[str, Any]:
+    """A nested part of a learner, which may be written as its kind alone."""
+    table = {"kind": given} if isinstance(given, str) else given
+    if not (isinstance(table, Mapping) and isinstance(kind := table.get("kind"), str)):
+        raise InputError(f'should be a table such as {{ kind = "{example}" }}, not {given!r}')
+    return {**table, "kind": kind if ":" in kind else kind.casefold()}
 
 
 def keywords(maker: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:

@@ -1,10 +1,10 @@
 """A learner as a parameter of another: `base = { kind = "naive-bayes" }`."""
 
-from collections.abc import Mapping
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, SerializeAsAny
 
+from rhosweep.data_gen.named_classes import table_with_kind
 from rhosweep.data_gen.schema import Schema
 from rhosweep.errors import InputError
 from rhosweep.learners.forest.settings import ForestSettings
@@ -19,10 +19,7 @@ _MEMBERS = "hoeffding-tree, naive-bayes, knn, arf, or a class with river's inter
 def _parsed(given: Any) -> Any:
     if isinstance(given, LearnerSettings):
         return given
-    table = {"kind": given} if isinstance(given, str) else given
-    if not (isinstance(table, Mapping) and isinstance(kind := table.get("kind"), str)):
-        raise InputError(f'should have a kind, as in {{ kind = "naive-bayes" }}, not {given!r}')
-    return parse_learner({**table, "kind": kind if ":" in kind else kind.casefold()})
+    return parse_learner(table_with_kind(given, "naive-bayes"))
 
 
 def _fit_to_serve(settings: LearnerSettings) -> LearnerSettings:

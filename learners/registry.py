@@ -1,14 +1,12 @@
 """The kinds of learner that a sweep file can name."""
 
-import inspect
 from collections.abc import Mapping
 from typing import Any
 
-from rhosweep.data_gen.named_classes import find
-from rhosweep.errors import InputError, unknown
+from rhosweep.data_gen.named_classes import settings_of
 from rhosweep.learners.detectors.registry import KINDS as DETECTORS
 from rhosweep.learners.learner import LearnerSettings
-from rhosweep.learners.peers.named_model import settings_for
+from rhosweep.learners.peers.named_model import NamedModelSettings
 
 KINDS = {
     "arf": "rhosweep.learners.forest.settings:ForestSettings",
@@ -37,16 +35,7 @@ def settings_class(kind: str) -> type[LearnerSettings]:
     Besides `KINDS`, that may be `river:tree.HoeffdingTreeClassifier`, or `my.module:Name` for a
     subclass of `LearnerSettings` or a model with river's interface.
     """
-    if kind not in KINDS and ":" not in kind:
-        raise unknown("learner", kind, KINDS)
-    found = find(KINDS.get(kind, kind))
-    if not callable(found):
-        raise InputError(f"{kind!r} is not a class or a function")
-    if not (isinstance(found, type) and issubclass(found, LearnerSettings)):
-        return settings_for(kind, found)
-    if inspect.isabstract(found):
-        raise InputError(f"{kind!r} lacks the method {min(found.__abstractmethods__)}")
-    return found
+    return settings_of("learner", kind, KINDS, LearnerSettings, NamedModelSettings)
 
 
 def parse_learner(table: Mapping[str, Any]) -> LearnerSettings:

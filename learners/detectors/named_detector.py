@@ -1,13 +1,10 @@
 """The settings of a detector with river's interface that a sweep names."""
 
-import functools
-from collections.abc import Callable
-from importlib import metadata
 from typing import Any, Self
 
-from pydantic import ConfigDict, create_model, model_validator
+from pydantic import ConfigDict, model_validator
 
-from rhosweep.data_gen.named_classes import check_arguments, construct
+from rhosweep.data_gen.named_classes import NamedSettings, check_arguments, construct
 from rhosweep.data_gen.schema import Schema
 from rhosweep.learners.detectors.detector import Detector, DetectorSettings
 
@@ -24,7 +21,7 @@ RIVERS = {
 _TRIAL_UPDATES = 100
 
 
-class NamedDetectorSettings(DetectorSettings):
+class NamedDetectorSettings(NamedSettings, DetectorSettings):
     """Keys other than `kind` are the arguments of the class."""
 
     model_config = ConfigDict(extra="allow")
@@ -57,14 +54,3 @@ class NamedDetectorSettings(DetectorSettings):
         from rhosweep.learners.detectors.river_detector import RiverDetector
 
         return RiverDetector(self._construct(seed))
-
-    def identity(self) -> dict[str, Any]:
-        return {**super().identity(), "river": metadata.version("river")}
-
-
-@functools.cache
-def settings_for(maker: Callable[..., Any]) -> type[NamedDetectorSettings]:
-    # The planner hashes the source of this module, so that an edited class gets new runs.
-    return create_model(
-        "DetectorSettings", __base__=NamedDetectorSettings, __module__=maker.__module__
-    )

@@ -1,7 +1,5 @@
 """Any learner paired with any detector."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -82,10 +80,3 @@ class WatchedLearner(Predictor):
         self._classifier = self._settings.base.build(self._schema, seed)
         if count := min(max(alarm.recent, self._settings.min_replay), len(self._newest)):
             self._run_classifier(self._newest.features[-count:], self._newest.labels[-count:])
-
-    def __getstate__(self) -> dict[str, Any]:
-        # The class of a named model's settings is made on demand, so pickle cannot find it.
-        return {**vars(self), "_settings": self._settings.model_dump(by_alias=True)}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _settings=WithDetectorSettings.parse(state["_settings"]))

@@ -23,10 +23,6 @@ class EnsembleSettings(LearnerSettings):
     def engine(self) -> str:
         return f"{self.kind} of {self.base.engine()}"
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        # The class of a named model's settings is made on demand, so pickle cannot find it.
-        return self.parse, (self.model_dump(by_alias=True),)
-
 
 class DaeSettings(EnsembleSettings):
     """The drift-detection based adaptive ensemble. Kumar et al. (2021)."""

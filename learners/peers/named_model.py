@@ -1,14 +1,14 @@
 """The settings of a model with river's interface that a sweep names by its class."""
 
-import functools
 from collections.abc import Callable
 from importlib import metadata
 from typing import Any, Literal, Self
 
-from pydantic import ConfigDict, Field, create_model, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from rhosweep.data_gen.named_classes import (
     RIVER,
+    NamedSettings,
     check_arguments,
     construct,
     find,
@@ -21,12 +21,29 @@ from rhosweep.errors import InputError
 from rhosweep.learners.learner import Learner, LearnerSettings
 
 
-class NamedModelSettings(LearnerSettings):
+class NamedModelSettings(NamedSettings, LearnerSettings):
     """Keys other than these are the arguments of the class."""
 
     model_config = ConfigDict(extra="allow")
 
     nominal: Literal["auto", "names", "codes", "one-hot"] = "auto"
+
+    @classmethod
+    def fields_for(cls, kind: str, maker: Callable[..., Any]) -> dict[str, Any]:
+        """With λ, if it takes `lambda_value`."""
+        taken = keywords(maker)
+        if isinstance(maker, type):
+            _require_river_interface(kind, maker)
+        if _is_rivers(maker):
+            from river.base import Classifier
+
+            if not (isinstance(maker, type) and issubclass(maker, Classifier)):
+                raise InputError(f"{kind!r} is not a classifier")
+        fields: dict[str, Any] = {"kind": (str, kind)}
+        if parameter := taken.get("lambda_value"):
+            default = ... if parameter.default is parameter.empty else parameter.default
+            fields["lambda_value"] = (int | float | None, Field(default, alias="lambda"))
+        return fields
 
     @model_validator(mode="after")
     def _check_arguments(self) -> Self:
@@ -66,30 +83,6 @@ class NamedModelSettings(LearnerSettings):
 
     def engine(self) -> str:
         return f"river {metadata.version('river')}" if self.kind.startswith(RIVER) else self.kind
-
-    def identity(self) -> dict[str, Any]:
-        return {**super().identity(), "river": metadata.version("river")}
-
-
-@functools.cache
-def settings_for(kind: str, maker: Callable[..., Any]) -> type[NamedModelSettings]:
-    """A class of settings for `maker`, with λ if it takes `lambda_value`."""
-    taken = keywords(maker)
-    if isinstance(maker, type):
-        _require_river_interface(kind, maker)
-    if _is_rivers(maker):
-        from river.base import Classifier
-
-        if not (isinstance(maker, type) and issubclass(maker, Classifier)):
-            raise InputError(f"{kind!r} is not a classifier")
-    fields: dict[str, Any] = {"kind": (str, kind)}
-    if parameter := taken.get("lambda_value"):
-        default = ... if parameter.default is parameter.empty else parameter.default
-        fields["lambda_value"] = (int | float | None, Field(default, alias="lambda"))
-    # The planner hashes the source of this module, so that an edited class gets new runs.
-    return create_model(
-        "ModelSettings", __base__=NamedModelSettings, __module__=maker.__module__, **fields
-    )
 
 
 def _is_rivers(maker: Any) -> bool:
