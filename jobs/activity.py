@@ -1,4 +1,4 @@
-"""How a local `run` tells `status` what it is working on."""
+"""How `run` tells `status` what it is working on."""
 
 import contextlib
 import json
@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from rhosweep.jobs.slurm.environment import own_job
 from rhosweep.sweep.manifest import ACTIVE
 from rhosweep.sweep.publish import publish_json
 
@@ -25,8 +26,15 @@ class Activity:
     plan_id: str
     host: str
     pid: int
+    uid: int
+    job: str | None
+    """The Slurm job that it is in."""
     started: float
     running: list[str]
+
+    @property
+    def is_remote(self) -> bool:
+        return self.host != socket.gethostname()
 
 
 class Heartbeat:
@@ -34,7 +42,8 @@ class Heartbeat:
 
     def __init__(self, folder: Path, plan_id: str) -> None:
         self._path = folder / ACTIVE / f"{secrets.token_hex(6)}.json"
-        self._identity = (plan_id, socket.gethostname(), os.getpid(), time.time())
+        process = (socket.gethostname(), os.getpid(), os.getuid(), own_job())
+        self._identity = (plan_id, *process, time.time())
         self._next_beat = 0.0
 
     def __enter__(self) -> Self:
@@ -65,7 +74,7 @@ def live_activities(folder: Path) -> list[Activity]:
 
 
 def _is_gone(activity: Activity) -> bool:
-    if activity.host == socket.gethostname():
+    if not activity.is_remote:
         try:
             os.kill(activity.pid, 0)
         except OSError as error:

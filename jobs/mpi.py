@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 from rhosweep.analysis.wording import counted
 from rhosweep.errors import InputError
 from rhosweep.jobs.activity import Heartbeat
-from rhosweep.jobs.backlog import Backlog, take_backlog
+from rhosweep.jobs.backlog import Backlog
 from rhosweep.jobs.pool import Pool
 from rhosweep.jobs.progress import ProgressMeter
 from rhosweep.jobs.signals import StopSignals
@@ -79,11 +79,6 @@ class Leader:
         self._news: dict[int, _News] = {}
         self._at_work: set[int] = set()
         self._stopping = False
-
-    def run(
-        self, folder: Path, plan: Plan, conditions: Conditions, retime: bool, progress: bool
-    ) -> None:
-        self.work_off(folder, plan, take_backlog(folder, plan, retime), conditions, progress)
 
     def work_off(
         self, folder: Path, plan: Plan, backlog: Backlog, conditions: Conditions, progress: bool

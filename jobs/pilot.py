@@ -1,9 +1,7 @@
 """What a plan will cost, judged from the first instances of a few of its runs."""
 
 import random
-import resource
 import statistics
-import sys
 import time
 from collections import deque
 from collections.abc import Iterator
@@ -20,6 +18,7 @@ from rhosweep.jobs.replay import Replay
 from rhosweep.jobs.worker import one_line, open_stream
 from rhosweep.learners.forest.settings import ForestSettings
 from rhosweep.learners.registry import parse_learner
+from rhosweep.machine import peak_memory
 from rhosweep.sweep.plan import Block, Plan, PlannedLearner, PlannedStream, Variant
 
 _MOST_PAIRS = 24
@@ -52,17 +51,17 @@ def run_pilot(plan: Plan) -> tuple[Estimate | None, list[str]]:
     pairs = [(learner, stream) for learner in plan.learners for stream in plan.streams]
     tried = pairs if len(pairs) <= _MOST_PAIRS else random.Random(0).sample(pairs, _MOST_PAIRS)
     caches = cache.folders()
-    jobs: dict[Job | None, tuple[str, str]] = {
+    jobs: dict[Job, tuple[str, str]] = {
         partial(_try_pair, learner, stream, plan.seeds[0], caches): (learner.label, stream.name)
         for learner, stream in tried
     }
     costs: dict[tuple[str, str], _Cost] = {}
     problems = []
     with Pool(1, plan.module_folder) as pool:
-        for job, message in pool.run(deque(filter(None, jobs))):
-            if isinstance(message, _Cost):
+        for job, message in pool.run(deque(jobs)):
+            if job and isinstance(message, _Cost):
                 costs[jobs[job]] = message
-            elif isinstance(message, Died | str):
+            elif job and isinstance(message, Died | str):
                 cause = message.cause if isinstance(message, Died) else message
                 problems.append(f"{' on '.join(jobs[job])}: {cause}")
     if not costs:
@@ -119,6 +118,4 @@ def _try_run(variant: Variant, replay: Replay, seed: int, full_length: int) -> _
     still_to_grow = max(0, grown) * (full_length / run.position - 1)
     if isinstance(settings, ForestSettings):  # Each tree may have one in the background.
         still_to_grow = min(still_to_grow, 2 * settings.trees * settings.tree_memory_mib * 2**20)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    peak_bytes = peak if sys.platform == "darwin" else peak * 1024
-    return _Cost(rate, int(peak_bytes + still_to_grow + 4 * CHUNK_BYTES))
+    return _Cost(rate, int(peak_memory() + still_to_grow + 4 * CHUNK_BYTES))

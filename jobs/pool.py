@@ -32,6 +32,7 @@ _THREAD_COUNTS = (
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
     "MKL_NUM_THREADS",
+    "BLIS_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS",
     "NUMBA_NUM_THREADS",
 )
@@ -134,6 +135,8 @@ class _Process:
         self.pipe, theirs = Pipe()
         environment = os.environ | dict.fromkeys(_THREAD_COUNTS, str(threads))
         environment["PYTHONPATH"] = os.pathsep.join(entry or os.curdir for entry in module_path)
+        # A library that imports mpi4py, as a parallel h5py does, must not take its parent's rank.
+        environment["MPI4PY_RC_INITIALIZE"] = "0"
         # Ctrl-C is for the parent alone. A mask is inherited, so it holds during start-up too.
         blocked = {signal.SIGINT, *(STOP_SIGNALS if batch else ())}
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, blocked)

@@ -1,5 +1,6 @@
 """The main module of a process in a `Pool`."""
 
+import atexit
 import contextlib
 import faulthandler
 import os
@@ -33,16 +34,25 @@ def _exit_with_parent(lifeline: int, stop_seconds: float) -> None:
     os._exit(1)
 
 
+def _exit_at_once() -> None:
+    """Unloading numba would keep the parent waiting."""
+    sys.stdout.flush()
+    os._exit(0)
+
+
 def main() -> None:
     faulthandler.enable()
     watch = (os.dup(0), float(sys.argv[2]))
     threading.Thread(target=_exit_with_parent, args=watch, daemon=True).start()
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # What a learner prints stays out of the tables on standard output.
-    serve(Connection(int(sys.argv[1])))
-    # All is saved, and unloading numba would keep the parent waiting.
-    sys.stdout.flush()
-    os._exit(0)
+    # The first handler runs last, after those that remove temporary folders or flush logs.
+    atexit.register(_exit_at_once)
+    try:
+        serve(Connection(int(sys.argv[1])))
+    except BaseException:
+        atexit.unregister(_exit_at_once)
+        raise
 
 
 if __name__ == "__main__":

@@ -30,7 +30,6 @@ class ProgressMeter:
         self._task = self._bar.add_task(first, total=instances)
         self._interval = _BAR_SECONDS if self._live else _LOG_SECONDS
         self.restart_clock()
-        self._next_showing = self._started + self._interval / 3
 
     def __enter__(self) -> Self:
         if self._live:
@@ -47,6 +46,7 @@ class ProgressMeter:
     def restart_clock(self) -> None:
         """Leave the time so far out of the estimate."""
         self._started = time.monotonic()
+        self._next_showing = self._started + self._interval / 3
 
     def update(self, runs: int, instances: int) -> None:
         now = time.monotonic()

@@ -1,8 +1,9 @@
 """A stream produced once and read many times, so that every λ sees the same instances."""
 
+import io
 import tempfile
 from collections.abc import Iterator
-from typing import IO, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,10 +46,13 @@ class Replay:
     def read(self, start: int, rows: int) -> Chunk:
         """A private copy of at most `rows` instances from `start` on."""
         rows, width = min(rows, self.instances - start), len(self.schema.features)
-        features = _copied(self._features, np.float64, start * width, rows * width)
-        return Chunk(features.reshape(rows, width), _copied(self._labels, np.int32, start, rows))
+        features = _read_into(np.empty((rows, width), np.float64), self._features, start)
+        return Chunk(features, _read_into(np.empty(rows, np.int32), self._labels, start))
 
 
-def _copied(file: IO[bytes], kind: type, start: int, count: int) -> NDArray[Any]:
-    # Mapping only this part keeps resident memory flat; copying it keeps page faults off the clock.
-    return np.array(np.memmap(file, kind, "r", start * np.dtype(kind).itemsize, (count,)))
+def _read_into(rows: NDArray[Any], file: io.FileIO, start: int) -> NDArray[Any]:
+    # Not a memory map, whose page faults would be on the clock, and whose pages count as resident.
+    file.seek(start * rows.strides[0])
+    if file.readinto(rows.data) != rows.nbytes:
+        raise OSError("the replayed stream is cut short")
+    return rows

@@ -3,17 +3,15 @@
 import functools
 import shlex
 from collections import Counter
-from collections.abc import Iterable, Set
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from rhosweep.analysis.wording import listed
-from rhosweep.jobs.activity import Activity, live_activities
 from rhosweep.jobs.pool import KILLED
 from rhosweep.jobs.slurm.causes import MEMORY, cause_of, log_text, lost_tasks
 from rhosweep.jobs.slurm.queue import Queue
-from rhosweep.jobs.slurm.submission import MPI, REDUCER
+from rhosweep.jobs.slurm.submission import REDUCER
 from rhosweep.sweep.attempt import Failure, read_failures
 from rhosweep.sweep.comparability import split_notes
 from rhosweep.sweep.manifest import REPORT
@@ -75,7 +73,7 @@ class Status:
 
 
 def sweep_status(folder: Path, plan: Plan) -> Status:
-    queue, activities = Queue(folder), live_activities(folder)
+    queue = Queue(folder)
     stored = tally_runs(folder, plan)
     done = set(stored.ids)
     # Two learners or streams may share a run, which then counts for each.
@@ -87,7 +85,7 @@ def sweep_status(folder: Path, plan: Plan) -> Status:
     ]
     undone = {run_id for run_id, _, _ in left}
     failures = {run_id: one for run_id, one in read_failures(folder).items() if run_id in undone}
-    pending = pending_runs(plan, queue, activities, undone, failures)
+    pending = queue.pending_runs(plan, undone, failures)
     failures = _with_lost_tasks(folder, queue, undone - pending.keys(), failures)
     failed = [
         FailedRun(b.learner.label, b.stream.name, variant.lambda_value, b.seed, failures[run_id])
@@ -96,7 +94,7 @@ def sweep_status(folder: Path, plan: Plan) -> Status:
     ]
     counts = Counter(pending.get(run_id) for run_id, _, _ in left)
     notes = _queue_notes(queue, bool(undone))
-    if queue.submissions and not (undone or queue.live or activities):
+    if queue.submissions and not (undone or queue.busy):
         notes += _report_notes(folder, stored.last_finished)
     return Status(
         total=plan.run_count,
@@ -111,34 +109,6 @@ def sweep_status(folder: Path, plan: Plan) -> Status:
         jobs=list(dict.fromkeys(one.job.job_id for one in queue.live)),
         notes=[*notes, *split_notes(stored.splits.values())],
     )
-
-
-def pending_runs(
-    plan: Plan,
-    queue: Queue,
-    activities: list[Activity],
-    undone: Set[str],
-    failures: dict[str, Failure],
-) -> dict[str, str]:
-    """Those of `undone` that a live job or `run` has yet to try, as "running" or "queued"."""
-
-    def untried(run_ids: Iterable[str], since: float) -> list[str]:
-        return [
-            i for i in run_ids if i in undone and not (i in failures and failures[i].time >= since)
-        ]
-
-    queued: list[str] = []
-    running: list[str] = []
-    for one, run_ids in queue.live_runs():
-        left = untried(run_ids, one.submission.terms.created)
-        queued += left
-        if one.job.state == "RUNNING" and one.task != MPI:  # That has an activity.
-            running += left[:1]
-    for activity in activities:
-        running += untried(activity.running, activity.started)
-        if activity.plan_id == plan.id:
-            queued += untried(undone, activity.started)
-    return dict.fromkeys(queued, "queued") | dict.fromkeys(running, "running")
 
 
 def _with_lost_tasks(
@@ -176,6 +146,7 @@ def _queue_notes(queue: Queue, unfinished: bool) -> list[str]:
     reasons = Counter(one.job.reason for one in waiting if one.task is not None)
     counted = [f"{count:,} for {reason}" for reason, count in reasons.items() if reason != "None"]
     notes = [f"Tasks wait in Slurm's queue: {listed(counted)}."] if counted else []
+    notes += queue.warnings()
     if not unfinished and any(one.role == REDUCER for one in queue.live):
         notes.append("The job that writes the report has yet to finish.")
     return notes

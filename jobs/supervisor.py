@@ -108,7 +108,7 @@ class Supervisor:
                     self._deaths.add_failure(run_id, cause)
                 settled = self._deaths.publish()
             case Finished(OSError() as error):
-                raise OSError(f"cannot save results in {task.folder}: {error.strerror}")
+                raise OSError(f"cannot save results in {task.folder}: {error.strerror or error}")
         task.saved.update(settled)
         self.runs += len(settled)
         self.instances += sum(self._lengths[task][i] - task.positions.pop(i, 0) for i in settled)

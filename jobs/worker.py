@@ -8,8 +8,6 @@ from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
 from rhosweep.data_gen.files import cache
 from rhosweep.data_gen.registry import parse_stream
 from rhosweep.data_gen.schema import Feature, Schema
@@ -43,15 +41,14 @@ def run_task(
     cache.look_in(folder)
     worker = _Worker(folder, conditions)
     try:
-        with threadpool_limits(conditions.threads):
-            for block in blocks:
-                for working in worker.run_block(block):
-                    if saved := worker.publish(if_due=True):
-                        yield Saved(saved)
-                    yield working
-                if worker.attempt.held_bytes > _MOST_HELD_BYTES:
-                    yield Saved(worker.publish())
-                    worker.attempt = Attempt(folder, conditions.prefix, conditions.log)
+        for block in blocks:
+            for working in worker.run_block(block):
+                if saved := worker.publish(if_due=True):
+                    yield Saved(saved)
+                yield working
+            if worker.attempt.held_bytes > _MOST_HELD_BYTES:
+                yield Saved(worker.publish())
+                worker.attempt = Attempt(folder, conditions.prefix, conditions.log)
     finally:
         saved = worker.publish()
         worker.checkpoint()

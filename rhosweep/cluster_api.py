@@ -36,14 +36,14 @@ def submit(
 
     `slurm` has keys of the sweep file's `[slurm]` table, and wins over it.
     """
-    from rhosweep.jobs.slurm import client
     from rhosweep.jobs.slurm.follow import follow
     from rhosweep.jobs.slurm.order import prepare
+    from rhosweep.jobs.slurm.settings import slurm_settings
     from rhosweep.jobs.slurm.submit import queue_order
 
-    folder = user_path(out)
-    client.require_slurm()
-    order = prepare(sweep, folder, slurm or {}, overrides, retime, pilot, progress)
+    folder, settings = user_path(out), slurm_settings(sweep, slurm)
+    settings.cluster.require()
+    order = prepare(sweep, folder, settings, overrides, retime, pilot, progress)
     jobs, tasks = queue_order(order)
     if wait:
         follow(folder, order.plan, progress)
@@ -65,9 +65,10 @@ def sbatch(
     """Write scripts for what `submit` would queue. Return their paths, `submit.sh` first."""
     from rhosweep.jobs.slurm.order import prepare
     from rhosweep.jobs.slurm.scripts import write_scripts
+    from rhosweep.jobs.slurm.settings import slurm_settings
 
-    order = prepare(sweep, user_path(out), slurm or {}, overrides, retime, pilot, progress)
-    return write_scripts(order)
+    folder, settings = user_path(out), slurm_settings(sweep, slurm)
+    return write_scripts(prepare(sweep, folder, settings, overrides, retime, pilot, progress))
 
 
 def cancel(folder: PathLike) -> int:
@@ -89,6 +90,7 @@ def run_mpi(
     **overrides: Any,
 ) -> Outcome | None:
     """`run`, with a worker on each MPI rank. All ranks call it, and all but rank 0 get None."""
+    from rhosweep.jobs.backlog import take_backlog
     from rhosweep.jobs.mpi import leading
     from rhosweep.jobs.pool import checked_count
     from rhosweep.jobs.signals import StopSignals
@@ -103,7 +105,8 @@ def run_mpi(
         folder, conditions = user_path(out), Conditions(checked_count("threads", threads))
         planned = make_plan(sweep, folder, **overrides)
         write_manifest(folder, planned)
-        leader.run(folder, planned, conditions, retime, progress)
+        backlog = take_backlog(folder, planned, retime)
+        leader.work_off(folder, planned, backlog, conditions, progress)
         if signals.received:
             raise KeyboardInterrupt
         return outcome_of(folder, planned)

@@ -1,9 +1,12 @@
-"""What a result or a compiled kernel depends on besides its parameters."""
+"""Facts of this machine and installation that results, kernels and requests depend on."""
 
 import functools
 import hashlib
 import importlib.util
 import platform
+import re
+import resource
+import sys
 from pathlib import Path
 
 
@@ -20,18 +23,23 @@ def cpu_model() -> str:
     return platform.processor() or platform.machine()
 
 
-def kernel_sources(package: str) -> list[Path]:
-    """The files that go into the kernels of `package`: its own and the shared helpers."""
-    files: list[Path] = []
-    for name in (package, "rhosweep.compiled"):
-        spec = importlib.util.find_spec(name)
-        assert spec and spec.origin
-        files += sorted(Path(spec.origin).parent.rglob("*.py"))
-    return files
+def peak_memory() -> int:
+    """The most bytes that this process has had resident."""
+    status = Path("/proc/self/status")
+    # On Linux, getrusage counts the parent's memory too.
+    if status.exists() and (found := re.search(r"VmHWM:\s*(\d+) kB", status.read_text())):
+        return int(found[1]) * 1024
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak if sys.platform == "darwin" else peak * 1024
 
 
 @functools.cache
 def kernel_hash(package: str) -> str:
-    """A hash of `kernel_sources(package)` that is the same wherever they are installed."""
-    content = b"".join(path.read_bytes() for path in kernel_sources(package))
-    return hashlib.sha256(content).hexdigest()[:16]
+    """Of the sources of `package` and the shared helpers, wherever they are installed."""
+    digest = hashlib.sha256()
+    for name in (package, "rhosweep.compiled"):
+        spec = importlib.util.find_spec(name)
+        assert spec and spec.origin
+        for path in sorted(Path(spec.origin).parent.rglob("*.py")):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()[:16]

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Set
 from pathlib import Path
 
 from rhosweep.jobs.pool import KILLED
-from rhosweep.jobs.slurm import client
 from rhosweep.jobs.slurm.queue import Queue
 from rhosweep.jobs.slurm.submission import MPI, Submission, TaskRecord, token_and_role
 
@@ -26,7 +25,7 @@ _STATE_IN_LOG = {
     r"DUE TO TIME LIMIT": "TIMEOUT",
     r"DUE TO NODE FAILURE": "NODE_FAIL",
     r"DUE TO PREEMPTION": "PREEMPTED",
-    r"JOB \S+ (ON \S+ )?CANCELLED AT \S+ \*\*\*": "CANCELLED",
+    r"JOB \S+ (ON \S+ )?CANCELLED AT \S+ (\*\*\*|DUE to SIGNAL)": "CANCELLED",
 }
 _LOG_BYTES = 2**14
 
@@ -71,11 +70,10 @@ def lost_tasks(
     endings = queue.endings(submission)
     # Out of Slurm's sight, a task without an ending may well be running.
     in_sight = not (queue.error or submission.is_copy)
-    if in_sight and (
-        unknown := {label.partition("_")[0] for label in {*labels.values()} - {*endings}}
-    ):
-        for job in client.accounted_jobs(unknown):
-            if (token_and_role(job.name) or ("",))[0] == submission.terms.token:
+    unknown = {label.partition("_")[0] for label in labels.values() if label not in endings}
+    if in_sight and unknown:
+        for job in submission.cluster.accounted_jobs(unknown):
+            if token_and_role(job.name)[0] == submission.terms.token:
                 endings.setdefault(job.label, job.state)
 
     tasks: list[int | str] = [MPI, *range(len(submission.terms.tasks))]

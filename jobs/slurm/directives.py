@@ -104,12 +104,13 @@ def _completed(
     directives: Directives = {
         "job-name": name,
         **{key: getattr(settings, key) or False for key in ("partition", "account", "qos")},
+        "clusters": settings.cluster.name or False,
         **own,
         "output": str(submission.path / ("%A_%a.log" if "array" in own else f"{role}-%j.log")),
         "open-mode": "append",
         "requeue": True,
     }
-    for ours, rival in (("mem", "mem-per-cpu"), ("requeue", "no-requeue")):
+    for ours, rival in (("mem", "mem-per-cpu"), ("mem", "mem-per-gpu"), ("requeue", "no-requeue")):
         if users.get(rival):
             directives[ours] = False
     directives |= users

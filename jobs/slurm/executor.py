@@ -1,7 +1,8 @@
 """Job arrays through submitit, with our script in place of its own.
 
 Its own always has `--signal`, `--nodes` and the `%` throttle, which some sites reject, and it
-makes a plain job of an array of one. It also keeps no `SLURM_CONF` when it cleans the environment.
+makes a plain job of an array of one. No parameter changes that, so this overrides the methods that
+submitit's plugins do, and `setup.cfg` holds submitit to the release whose methods they are.
 """
 
 import contextlib
@@ -16,14 +17,15 @@ import submitit
 from submitit.core.utils import DelayedSubmission, FailedJobError
 
 from rhosweep.jobs.slurm.client import SlurmError
+from rhosweep.jobs.slurm.environment import unwanted
 
 
 class ArrayExecutor(submitit.SlurmExecutor):
-    """`script` makes a job script of a command, and `sbatch` is the command that queues it."""
+    """`script` makes a job script of a command, and `options` are given to sbatch with it."""
 
-    def __init__(self, folder: Path, script: Callable[[str], str], sbatch: Sequence[str]) -> None:
+    def __init__(self, folder: Path, script: Callable[[str], str], options: Sequence[str]) -> None:
         super().__init__(folder, python=f"{shlex.quote(sys.executable)} -P")
-        self._script, self._sbatch = script, sbatch
+        self._script, self._options = script, options
 
     def queue(self, function: Callable[..., Any], *arguments: Sequence[Any]) -> str:
         """`map_array`, giving the array's id. Its `Job`s would hang on one that was killed."""
@@ -50,4 +52,6 @@ class ArrayExecutor(submitit.SlurmExecutor):
         return self._script(f"env SUBMITIT_EXECUTOR=slurm {command}")
 
     def _make_submission_command(self, submission_file_path: Path) -> list[str]:
-        return [*self._sbatch, str(submission_file_path)]
+        # Not submitit's `clean_env`, which drops SLURM_CONF too.
+        unset = [f"--unset={name}" for name in unwanted(submission_file_path.read_text())]
+        return ["env", *unset, "sbatch", *self._options, str(submission_file_path)]

@@ -11,8 +11,9 @@ from rhosweep.jobs.checkpoints import Checkpoints
 from rhosweep.jobs.pool import Pool
 from rhosweep.jobs.provenance import versions
 from rhosweep.jobs.signals import StopSignals
-from rhosweep.jobs.slurm import client
 from rhosweep.jobs.slurm.causes import TIME_OUT
+from rhosweep.jobs.slurm.client import Cluster, SlurmError
+from rhosweep.jobs.slurm.environment import own_job
 from rhosweep.jobs.slurm.queue import Queue
 from rhosweep.jobs.slurm.submission import MPI, Submission, TaskRecord
 from rhosweep.jobs.supervisor import Conditions, Supervisor, Task
@@ -31,11 +32,10 @@ def run_element(path: Path, task: int) -> None:
         submission = _joined(path)
 
         def work(blocks: list[Block], conditions: Conditions) -> None:
+            queue = deque([Task(submission.folder, blocks, conditions)])
             module_folder = submission.plan.module_folder
             with Pool(1, module_folder, threads=conditions.threads, batch=True) as pool:
-                for _ in Supervisor(pool).work(
-                    deque([Task(submission.folder, blocks, conditions)])
-                ):
+                for _ in Supervisor(pool).work(queue):
                     if signals.received:
                         break
 
@@ -92,12 +92,11 @@ class _Start:
         self.cut_short = self._complete = self._fruitful = False
         earlier = submission.read_record(task)
         log = Path(os.environ.get("RHOSWEEP_LOG", ""))
+        self._record = TaskRecord(own_job() or "", None)
         if log.is_file():
             folder = submission.folder
             name = str(log.relative_to(folder) if log.is_relative_to(folder) else log)
-            self._record = TaskRecord(client.own_job(), name, log.stat().st_size)
-        else:
-            self._record = TaskRecord(client.own_job(), None)
+            self._record = self._record._replace(log=name, log_start=log.stat().st_size)
         if earlier and earlier.job == self._record.job:
             self._record = self._record._replace(fruitless=earlier.fruitless)
 
@@ -148,7 +147,7 @@ class _Start:
         """After a warning. If Slurm is ending the job, it decides itself whether to requeue."""
         warning = "pre-empted" if self._signals.received == signal.SIGTERM else TIME_OUT
         try:
-            if not client.still_runs_us():
+            if not Cluster().still_runs(self._record.job):
                 return
             self._note(fruitless=0 if self._fruitful else self._record.fruitless + 1)
             if self._record.fruitless >= _MOST_FRUITLESS_STARTS:
@@ -156,8 +155,8 @@ class _Start:
                 self._give_up(f"{warning}, {tries}: it needs more --time in one piece")
             else:
                 _log("Requeueing.")
-                client.call("scontrol", "requeue", self._record.job)
-        except client.SlurmError as error:
+                Cluster().call("scontrol", "requeue", self._record.job)
+        except SlurmError as error:
             self._give_up(f"{warning}, and could not be requeued ({error})")
 
     def _give_up(self, cause: str) -> None:

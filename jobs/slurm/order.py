@@ -10,16 +10,14 @@ from typing import Any
 
 from rhosweep.analysis.wording import printable
 from rhosweep.errors import InputError
-from rhosweep.jobs.activity import live_activities
 from rhosweep.jobs.backlog import Backlog, take_backlog
 from rhosweep.jobs.pilot import Estimate, run_pilot
 from rhosweep.jobs.progress import ProgressMeter
-from rhosweep.jobs.slurm import client
+from rhosweep.jobs.slurm.client import SlurmError
 from rhosweep.jobs.slurm.packing import packed
 from rhosweep.jobs.slurm.queue import Queue, settled_queue
-from rhosweep.jobs.slurm.settings import SlurmSettings, slurm_settings
+from rhosweep.jobs.slurm.settings import SlurmSettings
 from rhosweep.jobs.slurm.submission import Submission
-from rhosweep.jobs.status import pending_runs
 from rhosweep.sweep.attempt import read_failures
 from rhosweep.sweep.manifest import refuse_foreign_files
 from rhosweep.sweep.plan import Plan
@@ -49,6 +47,7 @@ class Order:
             threads=settings.threads,
             checkpoint_seconds=60 * settings.checkpoint_minutes,
             retime=self.retime,
+            cluster=settings.cluster.name,
         )
 
     def within(self, max_jobs: int) -> "Order":
@@ -59,13 +58,12 @@ class Order:
 def prepare(
     sweep: str | os.PathLike[str] | Mapping[str, Any],
     folder: Path,
-    options: Mapping[str, Any],
+    settings: SlurmSettings,
     overrides: Mapping[str, Any],
     retime: bool,
     pilot: bool,
     progress: bool,
 ) -> Order:
-    settings = slurm_settings(sweep, options)
     if re.search(r"[%\\]", path := str(folder.resolve())) or not path.isprintable():
         raise InputError(
             f"Slurm cannot write logs under {printable(path)}: choose a folder whose path has no "
@@ -75,7 +73,7 @@ def prepare(
     refuse_foreign_files(folder)
     queue = settled_queue(folder)
     run_ids = {run_id for block in plan.blocks() for run_id in block.run_ids()}
-    queued = pending_runs(plan, queue, live_activities(folder), run_ids, read_failures(folder))
+    queued = queue.pending_runs(plan, run_ids, read_failures(folder))
     backlog = take_backlog(folder, plan, retime, queued.keys())
     say = ProgressMeter(0, 0, progress).say
     say(backlog.summary("on Slurm"))
@@ -90,10 +88,13 @@ def prepare(
 
 def _with_limits(settings: SlurmSettings) -> SlurmSettings:
     """Scripts may be written where there is no Slurm. `submit` meets any fault again."""
-    partition = settings.directives.get("partition", settings.partition)
-    partition = partition or os.environ.get("SBATCH_PARTITION")
-    with contextlib.suppress(client.SlurmError):
-        limits = client.site_limits(str(partition) if partition else None)
+
+    def chosen(key: str) -> str | None:
+        own = settings.directives.get(key, getattr(settings, key))
+        return str(own) if own else os.environ.get(f"SBATCH_{key.upper()}")
+
+    with contextlib.suppress(SlurmError):
+        limits = settings.cluster.limits(chosen("partition"), chosen("qos"))
         if limits.max_array_size == 0:
             raise InputError("this cluster allows no job arrays: use `rhosweep run --mpi`")
         return SlurmSettings.parse(limits._asdict() | settings.model_dump(exclude_none=True))

@@ -1,16 +1,19 @@
-"""A sweep's jobs, as Slurm sees them now."""
+"""What is at work on a sweep now: its jobs as Slurm sees them, and any `run`."""
 
 import contextlib
 import json
+import re
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Set
 from pathlib import Path
 from typing import NamedTuple
 
-from rhosweep.jobs.slurm import client
-from rhosweep.jobs.slurm.client import QueuedJob, SlurmError
+from rhosweep.jobs.activity import live_activities
+from rhosweep.jobs.slurm.client import ENDED, Cluster, QueuedJob, SlurmError
 from rhosweep.jobs.slurm.submission import MPI, Submission, read_submissions, token_and_role
+from rhosweep.sweep.attempt import Failure
+from rhosweep.sweep.plan import Plan
 from rhosweep.sweep.publish import publish_json
 
 _ENDINGS = "endings.json"
@@ -36,18 +39,26 @@ class Queue:
 
     def __init__(self, folder: Path) -> None:
         self.submissions = read_submissions(folder)
-        self.jobs: list[SweepJob] = []
         self.error: SlurmError | None = None
         """Why Slurm could not be asked."""
         ours = {one.terms.token: one for one in self.submissions if not one.is_copy}
+        activities = live_activities(folder)
+        owners = {(one.cluster, one.path.stat().st_uid) for one in ours.values()}
+        owners |= {(Cluster(), one.uid) for one in activities if one.job and one.is_remote}
+        shown: list[QueuedJob] = []
         try:
-            for uid in {one.path.stat().st_uid for one in ours.values()}:
-                for job in client.user_jobs(uid):
-                    token, role = token_and_role(job.name) or ("", "")
-                    if token in ours:
-                        self.jobs.append(SweepJob(ours[token], role, job))
+            for cluster, uid in owners:
+                cluster.ping()
+                shown += cluster.user_jobs(uid)
         except SlurmError as error:
             self.error = error
+        named = ((token_and_role(job.name), job) for job in dict.fromkeys(shown))
+        self.jobs = [
+            SweepJob(ours[token], role, job) for (token, role), job in named if token in ours
+        ]
+        # One that was killed on another host leaves a fresh beat, so only Slurm can tell.
+        stopped = {job.label for job in shown if job.state != "RUNNING"}
+        self.activities = [one for one in activities if one.job not in stopped]
 
     def require_answer(self) -> None:
         if self.error:
@@ -55,12 +66,47 @@ class Queue:
 
     @property
     def live(self) -> list[SweepJob]:
-        return [one for one in self.jobs if one.job.state not in client.ENDED]
+        return [one for one in self.jobs if one.job.state not in ENDED]
 
-    def live_runs(self) -> Iterator[tuple[SweepJob, list[str]]]:
+    def live_ids(self, cluster: Cluster) -> list[str]:
+        there = (one.job.job_id for one in self.live if one.submission.cluster == cluster)
+        return list(dict.fromkeys(there))
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.live or self.activities)
+
+    def warnings(self) -> list[str]:
+        """Of jobs that ask for more than any one job may have."""
+        reasons = sorted({one.job.reason for one in self.live})
+        return [
+            f"Jobs that wait for {reason} will never start: cancel them, and ask for less."
+            for reason in reasons
+            if re.search(r"Max\w+Per(Job|Node)|Partition(Time|Node)Limit|PartitionConfig", reason)
+        ]
+
+    def pending_runs(
+        self, plan: Plan, undone: Set[str], failures: dict[str, Failure]
+    ) -> dict[str, str]:
+        """Those of `undone` that a live job or `run` has yet to try, as "running" or "queued"."""
+
+        def untried(run_ids: Iterable[str], since: float) -> list[str]:
+            left = (run_id for run_id in run_ids if run_id in undone)
+            return [i for i in left if i not in failures or failures[i].time < since]
+
+        queued: list[str] = []
+        running: list[str] = []
         for one in self.live:
             if one.task is not None:
-                yield one, one.submission.run_ids(one.task)
+                left = untried(one.submission.run_ids(one.task), one.submission.terms.created)
+                queued += left
+                if one.job.state == "RUNNING" and one.task != MPI:  # That has an activity.
+                    running += left[:1]
+        for activity in self.activities:
+            running += untried(activity.running, activity.started)
+            if activity.plan_id == plan.id:
+                queued += untried(undone, activity.started)
+        return dict.fromkeys(queued, "queued") | dict.fromkeys(running, "running")
 
     def endings(self, submission: Submission) -> dict[str, str]:
         """The last state of each ended job, by its label: those remembered, and those shown."""
@@ -68,7 +114,7 @@ class Queue:
         with contextlib.suppress(OSError, ValueError):
             endings = json.loads((submission.path / _ENDINGS).read_bytes())
         shown = (one.job for one in self.jobs if one.submission is submission)
-        return endings | {job.label: job.state for job in shown if job.state in client.ENDED}
+        return endings | {job.label: job.state for job in shown if job.state in ENDED}
 
     def remember_endings(self, live_as: str | None = None) -> None:
         """Without accounting, Slurm forgets how a job ended after five minutes."""

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import jinja2
 
 from rhosweep.errors import InputError
-from rhosweep.jobs.slurm import client, directives
+from rhosweep.jobs.slurm import directives, environment
 from rhosweep.jobs.slurm.order import Order
 from rhosweep.jobs.slurm.packing import array_sizes
 from rhosweep.jobs.slurm.settings import TEMPLATES, Directives
@@ -75,8 +75,9 @@ class Scripts:
             reducer_name=self.reducer_name,
             job_list=self.submission.job_list.name,
             can_test=self.order.settings.has_options_of("14.03"),
-            job_variables=client.JOB_VARIABLES,
-            cluster_variables=client.CLUSTER_VARIABLES,
+            job_variables=environment.JOB_VARIABLES,
+            cluster_variables=environment.CLUSTER_VARIABLES,
+            overruling=environment.overruling(self.array() + self.reducer()),
         )
 
     def _entry(self, role: str) -> str:

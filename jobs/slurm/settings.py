@@ -10,6 +10,8 @@ from pydantic import BeforeValidator, Field, StrictBool, StrictInt, field_valida
 
 from rhosweep import slurm_templates
 from rhosweep.errors import InputError, unknown
+from rhosweep.jobs.slurm.client import Cluster
+from rhosweep.jobs.slurm.environment import chosen_cluster
 from rhosweep.jobs.slurm.units import megabytes, minutes
 from rhosweep.jobs.supervisor import CHECKPOINT_SECONDS
 from rhosweep.paths import user_path
@@ -20,6 +22,12 @@ TEMPLATES = Path(slurm_templates.__file__).parent
 
 Directives = dict[str, str | int | bool]
 """sbatch's long options. True stands for one without a value, and False for none."""
+
+_REFUSED = {
+    "array": "the array's size is set by pack and max_parallel",
+    "cluster": "write it as clusters",
+    **dict.fromkeys(("parsable", "quiet", "test-only", "wait", "wrap"), "it is not for a script"),
+}
 
 
 def _one_line(given: Any) -> Any:
@@ -77,12 +85,21 @@ class SlurmSettings(Settings):
         for key, value in named.items():
             if not re.fullmatch(r"[a-z][a-z0-9-]+", key):
                 raise InputError(f"{key!r} is not the long name of an sbatch option")
-            if key == "array":
-                raise InputError("the array's size is set by pack and max_parallel")
+            if key in _REFUSED:
+                raise InputError(f"{key}: {_REFUSED[key]}")
             if not isinstance(value, str | int):
                 raise InputError(f"{key}: should be text, a whole number, true or false")
             _one_line(value)
         return named
+
+    @property
+    def cluster(self) -> Cluster:
+        name = str(self.directives.get("clusters") or chosen_cluster() or "")
+        if "," in name or name == "all":  # The reducer can wait only for jobs beside it.
+            raise InputError(
+                f"a sweep goes to one cluster, not {name!r}: --directive clusters=NAME"
+            )
+        return Cluster(name or None)
 
     def has_options_of(self, version: str) -> bool:
         """Whether the site's Slurm is at least this release."""
@@ -126,9 +143,8 @@ def _layer(source: str, table: Mapping[str, Any], folder: Path) -> dict[str, Any
 def _site_layer(site: str) -> dict[str, Any]:
     path = _built_in_sites().get(site, Path(site))
     table = read_toml(path, "site profile")
-    if table.keys() == {"slurm"} and isinstance(
-        table["slurm"], dict
-    ):  # As it would be copied out of a sweep file.
+    # As it would be copied out of a sweep file.
+    if table.keys() == {"slurm"} and isinstance(table["slurm"], dict):
         table = table["slurm"]
     layer = _layer(str(path), table, path.parent)
     if "site" in layer:

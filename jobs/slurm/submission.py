@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from rhosweep.jobs.provenance import versions
+from rhosweep.jobs.slurm.client import Cluster
 from rhosweep.sweep.manifest import SUBMISSIONS, read_plan
 from rhosweep.sweep.plan import Block, Plan
 from rhosweep.sweep.publish import publish_json
@@ -59,6 +60,7 @@ class Terms:
     retime: bool
     tasks: list[list[Any]]
     """For each, the arguments of `Plan.block` for its blocks."""
+    cluster: str | None = None
 
 
 @dataclass(frozen=True)
@@ -103,6 +105,10 @@ class Submission:
     @property
     def folder(self) -> Path:
         return self.path.parents[1]
+
+    @property
+    def cluster(self) -> Cluster:
+        return Cluster(self.terms.cluster)
 
     @property
     def is_copy(self) -> bool:
@@ -154,9 +160,10 @@ class Submission:
             return None
 
 
-def token_and_role(job_name: str) -> tuple[str, str] | None:
+def token_and_role(job_name: str) -> tuple[str, str]:
+    """Both are empty for a job that is not a sweep's."""
     found = re.search(rf"-([0-9a-f]{{8}})-(\d+|{REDUCER}|{MPI})$", job_name)
-    return (found[1], found[2]) if found else None
+    return (found[1], found[2]) if found else ("", "")
 
 
 def read_submissions(folder: Path) -> list[Submission]:

@@ -6,8 +6,7 @@ import shutil
 
 from rhosweep.analysis.wording import counted, listed
 from rhosweep.errors import InputError
-from rhosweep.jobs.slurm import client
-from rhosweep.jobs.slurm.client import SlurmError
+from rhosweep.jobs.slurm.client import SlurmError, is_submit_limit
 from rhosweep.jobs.slurm.directives import array_directives
 from rhosweep.jobs.slurm.executor import ArrayExecutor
 from rhosweep.jobs.slurm.in_job import run_element
@@ -17,15 +16,6 @@ from rhosweep.jobs.slurm.scripts import Array, Scripts
 from rhosweep.jobs.slurm.submission import REDUCER
 from rhosweep.sweep.manifest import MANIFEST, write_manifest
 from rhosweep.sweep.publish import publishing
-
-# sbatch lets these variables win over a script, and so over what the user asked for by name.
-_VARIABLES = {
-    "partition": "SBATCH_PARTITION",
-    "account": "SBATCH_ACCOUNT",
-    "qos": "SBATCH_QOS",
-    "time": "SBATCH_TIMELIMIT",
-    "memory": "SBATCH_MEM_PER_NODE",
-}
 
 
 class _NoRoom(Exception):
@@ -42,7 +32,7 @@ def queue_order(order: Order) -> tuple[list[str], int]:
     if not order.backlog.blocks and (has_reducer or not order.queue.live):
         write_manifest(order.folder, order.plan)
         return [], 0
-    room = client.free_job_slots()
+    room = order.settings.cluster.free_job_slots()
     while True:
         if room is not None:
             if room < 1 + bool(order.backlog.blocks):
@@ -65,7 +55,7 @@ class _Queueing:
         self._scripts = Scripts(order, self._submission)
         self._arrays = self._scripts.arrays()
         self._tasks = len(self._submission.terms.tasks)
-        self._hidden = [name for key, name in _VARIABLES.items() if getattr(order.settings, key)]
+        self._cluster = self._submission.cluster
         self._jobs: list[str] = []
         self._elements = 0
 
@@ -86,7 +76,7 @@ class _Queueing:
                 self._queue_array(array, held)
             self._queue_reducer()
             for job_id in self._jobs[:-1] if held else ():
-                client.call("scontrol", "release", job_id)
+                self._cluster.call("scontrol", "release", job_id)
         except BaseException:
             self._withdraw()
             if earlier:
@@ -102,9 +92,8 @@ class _Queueing:
             self._check(self._scripts.array(), array.size)
             if self._scripts.one_array_at_a_time:
                 options.append(f"--dependency=afterany:{self._jobs[-1]}")
-        unset = [f"--unset={name}" for name in (*client.inherited_variables(), *self._hidden)]
         path = self._submission.path
-        executor = ArrayExecutor(path, self._scripts.array, ["env", *unset, "sbatch", *options])
+        executor = ArrayExecutor(path, self._scripts.array, options)
         tasks = range(array.first, array.first + array.size)
         try:
             job_id = executor.queue(run_element, [path] * array.size, tasks)
@@ -114,12 +103,12 @@ class _Queueing:
 
     def _queue_reducer(self) -> None:
         # Not afterok, which would wait for ever if one task failed.
-        earlier = dict.fromkeys(one.job.job_id for one in self._order.queue.live)
+        earlier = self._order.queue.live_ids(self._cluster)
         after = f"--dependency=afterany:{':'.join([*earlier, *self._jobs])}"
         script, name = self._scripts.reducer(), f"--job-name={self._scripts.reducer_name}"
         self._check(script)
         try:
-            answer = client.call("sbatch", name, after, script=script, without=self._hidden)
+            answer = self._cluster.call("sbatch", name, after, script=script)
         except SlurmError as error:
             raise self._refused(str(error), room=0) from None
         if not (found := re.search(r"job (\d+)", answer)):
@@ -137,15 +126,15 @@ class _Queueing:
             return
 
         def refusal(size: int | None) -> str | None:
-            return client.refusal(script, [f"--array=0-{size - 1}"] if size else [], self._hidden)
+            return self._cluster.refusal(script, *([f"--array=0-{size - 1}"] if size else []))
 
         if message := refusal(elements):
-            sizes = range(1, (elements or 1) if client.is_submit_limit(message) else 1)
+            sizes = range(1, (elements or 1) if is_submit_limit(message) else 1)
             room = bisect.bisect(sizes, False, key=lambda size: bool(refusal(size)))
             raise self._refused(message, room, script)
 
     def _refused(self, message: str, room: int, script: str = "") -> Exception:
-        if client.is_submit_limit(message):
+        if is_submit_limit(message):
             return _NoRoom(self._elements + room)
         asked = re.findall(r"^#SBATCH (--(?!output|open-mode|job-name).*)", script, re.MULTILINE)
         request = f". The request was {' '.join(asked)}" if asked else ""
@@ -154,9 +143,8 @@ class _Queueing:
     def _withdraw(self) -> None:
         """By name, since an interrupted sbatch may have queued a job whose id we never saw."""
         names = {self._scripts.reducer_name, *(array.name for array in self._arrays)}
-        jobs = client.user_jobs(self._submission.path.stat().st_uid)
-        if ours := {job.job_id for job in jobs if job.name in names}:
-            client.call("scancel", *sorted(ours, key=int, reverse=True))
+        jobs = self._cluster.user_jobs(self._submission.path.stat().st_uid)
+        self._cluster.cancel(job.job_id for job in jobs if job.name in names)
         shutil.rmtree(self._submission.path, ignore_errors=True)
 
     def _announce(self) -> None:

@@ -10,6 +10,9 @@ from pathlib import Path
 import pytest
 
 import rhosweep
+from rhosweep.jobs.activity import Heartbeat
+from rhosweep.sweep.manifest import write_manifest
+from rhosweep.sweep.planner import make_plan
 from tests.cluster.conftest import local_cluster
 from tests.cluster.driving import (
     RHOSWEEP,
@@ -95,11 +98,45 @@ def test_under_a_submit_limit_tasks_are_packed_to_fit(tmp_path, monkeypatch):
         submit(toy_sweep(), "other")
 
 
-def test_under_max_job_count_tasks_are_packed_to_fit(monkeypatch):
-    with local_cluster("MaxJobCount=4") as conf, monkeypatch.context() as patch:
-        patch.setenv("SLURM_CONF", str(conf))
-        assert 2 <= submit(toy_sweep(seeds=10), "out").tasks <= 3
-        assert drained("out").done == 30
+def test_a_small_clusters_limits_are_kept_and_its_stop_is_seen(monkeypatch):
+    limits = ("MaxJobCount=5", "SchedulerParameters=batch_sched_delay=0,max_array_tasks=2")
+    with monkeypatch.context() as patch:
+        with local_cluster(*limits) as conf:
+            patch.setenv("SLURM_CONF", str(conf))
+            assert submit(toy_sweep(seeds=10), "out").tasks == 3
+            assert drained("out").done == 30
+            copy = shutil.copy(conf, "stopped.conf")
+        patch.setenv("SLURM_CONF", copy)
+        with pytest.raises(OSError, match="controller is down"):
+            rhosweep.cancel("out")
+
+
+def test_a_shells_defaults_give_way_to_the_scripts(monkeypatch):
+    defaults = {"WAIT": "1", "ARRAY_INX": "0-2", "TIMELIMIT": "7", "PARTITION": "none"}
+    defaults |= {"OUTPUT": "elsewhere", "MEM_PER_NODE": "1T", "WCKEY": "kept"}
+    for name, value in defaults.items():
+        monkeypatch.setenv(f"SBATCH_{name}", value)
+    table = {"partition": "main", "directives": {"hold": True}}
+    submit(toy_sweep(), "a", **table)
+    slurm("bash", rhosweep.sbatch(toy_sweep(), "b", slurm=table, pilot=False, progress=False)[0])
+    shown = slurm("squeue", "-h", "-r", "-o", "%l %w").splitlines()
+    assert sorted(shown) == ["11:00 kept"] * 2 + ["2:00:00 kept"] * 2
+    assert "elsewhere" not in slurm("scontrol", "show", "job")
+
+
+def test_a_run_whose_job_died_on_another_host_holds_nothing_back(monkeypatch):
+    job = slurm("sbatch", "--parsable", "--wrap", "sleep 600").strip()
+    eventually(lambda: slurm("squeue", "-h", "-t", "R"))
+    plan = make_plan(toy_sweep())
+    write_manifest(Path("out"), plan)
+    with monkeypatch.context() as node:
+        node.setenv("SLURM_JOB_ID", job)
+        node.setattr("socket.gethostname", lambda: "another")
+        heartbeat = Heartbeat(Path("out"), plan.id)
+    with heartbeat:
+        assert rhosweep.status("out").queued == 3
+        slurm("scancel", job)
+        assert submit(toy_sweep(), "out", directives={"hold": True}).runs == 3
 
 
 @pytest.mark.parametrize("table", [{"threads": 64}, {"partition": "none"}, {"memory": "1T"}])

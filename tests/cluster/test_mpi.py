@@ -27,6 +27,13 @@ def test_a_worker_that_dies_costs_one_run_and_one_rank_reports(on_ranks):
     assert (status.done, status.failed) == (17, 1)
 
 
+def test_a_learner_may_import_mpi4py(on_ranks):
+    Path("mine.py").write_text("from mpi4py import MPI\nfrom tests.sweep.toys import GuessSettings")
+    as_file(toy_sweep(seeds=3, kind="mine:GuessSettings"), "s.toml")
+    done = command(*on_ranks)
+    assert (done.returncode, rhosweep.status("out").done) == (0, 9), done.stderr
+
+
 def test_bad_input_ends_every_rank_with_one_message(on_ranks):
     Path("s.toml").write_text("seedz = 1")
     done = command(*on_ranks)

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import rhosweep
 from rhosweep.jobs.pilot import Estimate
 from rhosweep.jobs.slurm.causes import cause_of
-from rhosweep.jobs.slurm.client import _parsed
+from rhosweep.jobs.slurm.client import _parsed, is_submit_limit
 from rhosweep.jobs.slurm.packing import array_sizes, packed
 from rhosweep.jobs.slurm.settings import SlurmSettings
 from rhosweep.jobs.slurm.submission import TaskRecord
@@ -36,6 +36,14 @@ def written(sweep=None, out="out", **table):
     for path in paths:
         subprocess.run([BASH, "-n", path], check=True)
     return {path.stem: path.read_text() for path in paths}
+
+
+def stand_in(monkeypatch, **actions):
+    """For Slurm's commands, where the real ones would need an accounting database."""
+    for name, action in {"scontrol": ":", **actions}.items():
+        Path(name).write_text(f"#!/bin/sh\n{action}\n")
+        Path(name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(Path.cwd()))
 
 
 def directives(script):
@@ -93,6 +101,8 @@ def test_a_site_file_the_sweep_and_options_add_up_in_that_order():
         ({"directives": {"comment": "a\nrm x"}}, "one line"),
         ({"directives": {"a b": 1}}, "long name"),
         ({"directives": {"array": "1-2"}}, "set by pack"),
+        ({"directives": {"wait": True}}, "not for a script"),
+        ({"directives": {"clusters": "a,b"}}, "one cluster"),
         ({"templates": "absent"}, "has none of"),
     ],
 )
@@ -189,6 +199,7 @@ def test_squeue_and_sacct_lines_are_read_element_by_element():
             "time-out",
         ),
         (None, "*** JOB 3 ON n1 CANCELLED AT 2025-01-01T00:00:00 ***", "cancelled"),
+        (None, "*** JOB 3 ON n1 CANCELLED AT T DUE to SIGNAL Terminated ***", "cancelled"),
         (
             None,
             "*** JOB 3 ON n1 CANCELLED AT T DUE TO NODE FAILURE, SEE SLURMCTLD LOG",
@@ -201,6 +212,46 @@ def test_squeue_and_sacct_lines_are_read_element_by_element():
 )
 def test_a_cause_comes_from_slurms_state_or_else_the_log(state, log, cause):
     assert cause_of(state, TaskRecord("3_0", None), log).partition(":")[0] == cause
+
+
+@pytest.mark.parametrize(
+    ("policy", "is_limit"),
+    [
+        ("QOSMaxSubmitJobPerUserLimit", True),
+        ("AssocMaxSubmitJobLimit", True),
+        ("MaxSubmitJobsPerAccount", True),
+        ("", True),
+        ("QOSMaxWallDurationPerJobLimit", False),
+        ("AssocMaxMemPerJob", False),
+    ],
+)
+def test_only_a_limit_on_queued_jobs_calls_for_packing(policy, is_limit):
+    of_all = "Job violates accounting/QOS policy (job submit limit, user's size and/or time limits)"
+    assert is_submit_limit(f"sbatch: error: {policy} allocation failure: {of_all}") == is_limit
+
+
+def test_a_sweep_on_another_of_a_sites_clusters_is_followed_there(monkeypatch):
+    with monkeypatch.context() as shell:
+        shell.setenv("SBATCH_CLUSTERS", "far")
+        found = directives(written()["array"])
+    assert found["clusters"] == "far"
+    there = '[ "$1" = --clusters=far ] || exit 0;'
+    listing = f"[ -e cancelled ] || echo '7_0|PENDING|Priority|{found['job-name']}'"
+    stand_in(monkeypatch, squeue=f"{there} {listing}", scancel=f"{there} : >cancelled")
+    assert (rhosweep.status("out").queued, rhosweep.cancel("out")) == (3, 1)
+    assert rhosweep.status("out").queued == 0
+
+
+def test_default_times_keep_to_the_qos_and_a_job_over_a_limit_is_pointed_out(monkeypatch):
+    stand_in(monkeypatch, sinfo="echo 'main*|1-00:00:00|4096|2'", sacctmgr="echo 00:05:00")
+    found = {name: directives(script) for name, script in written(qos="debug").items()}
+    assert found["array"]["time"] == found["reduce"]["time"] == "00:05:00"
+    for reason, warned in [
+        ("QOSMaxWallDurationPerJobLimit", True),
+        ("QOSMaxJobsPerUserLimit", False),
+    ]:
+        stand_in(monkeypatch, squeue=f"echo '7_0|PENDING|{reason}|{found['array']['job-name']}'")
+        assert ("never start" in rhosweep.status("out").notes[-1]) == warned
 
 
 def test_the_command_lines_options_reach_the_scripts():

@@ -51,7 +51,7 @@ def test_a_run_records_its_scores_curves_counters_and_provenance(tmp_path):
         assert np.array_equal(np.unpackbits(runs.parts["correct"][row]), right)
         assert runs.parts["events"][row].tolist() == [(5, 0, 1), (7, 0, 3), (9, 1, 3)]
         assert (found["warnings"], found["replacements"]) == (2, 1)
-        assert (found["instances"], found["model_bytes"], found["threads"]) == (3000, 8, 1)
+        assert (found["instances"], found["model_bytes"]) == (3000, 8)
         assert (found["host"], found["cpu_model"]) == (socket.gethostname(), cpu_model())
         assert json.loads(found["versions"])["rhosweep"] == __version__
         assert json.loads(found["parameters"])["lambda"] == found["lambda"] == lambda_value
