@@ -1,7 +1,6 @@
 """A sweep's runs as one table."""
 
 import os
-import shutil
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,9 +10,8 @@ import pandas as pd
 from rhosweep.analysis.wording import listed
 from rhosweep.errors import InputError
 from rhosweep.sweep import result_file, store
-from rhosweep.sweep.manifest import ATTEMPTS, MANIFEST, RESULTS, read_plan
-from rhosweep.sweep.plan import Plan, fingerprint
-from rhosweep.sweep.publish import publishing
+from rhosweep.sweep.manifest import MANIFEST, RESULTS, read_plan
+from rhosweep.sweep.plan import Plan
 
 _FIRST_COLUMNS = [
     *("learner", "stream", "lambda", "seed", "instances"),
@@ -50,7 +48,7 @@ def _as_found(folder: Path, quick: bool) -> tuple[pd.DataFrame, list[Path]]:
         return _tidy(_read_results(folder if folder.is_file() else folder / RESULTS, quick)), []
     stored = store.read_runs(folder, quick=quick)
     runs = pd.DataFrame(stored.columns)
-    if len(stored) < stored.plan.run_count and _only_merged(folder, stored):
+    if len(stored) < stored.plan.run_count and _has_other_runs(folder, stored):
         # Attempt files may not have been copied along.
         either = pd.concat([runs, _read_results(folder / RESULTS, True)]).drop_duplicates("id")
         planned = _planned(stored.plan)
@@ -66,40 +64,31 @@ def reduce(folder: Path) -> Reduced:
         runs, damaged = _as_found(folder, quick=False)
         return Reduced(runs, _planned(read_plan(folder)), damaged)
     stored = store.read_runs(folder)
-    others = _only_merged(folder, stored)
-    if others and others - store.finished_ids(folder)[0]:
-        _keep_as_attempt(folder, others)
+    if _has_other_runs(folder, stored) and store.keep_last_copies(folder / RESULTS, folder):
         stored = store.read_runs(folder)
     if len(stored):
         store.write_results(folder, stored)
     return Reduced(_tidy(pd.DataFrame(stored.columns)), _planned(stored.plan), stored.damaged)
 
 
-def _keep_as_attempt(folder: Path, ids: set[str]) -> None:
-    """`results.h5` is about to be replaced, and is the last copy of some runs."""
-    name = f"restored-{fingerprint(sorted(ids))}.h5"
-    with (folder / RESULTS).open("rb") as merged, publishing(folder / ATTEMPTS / name) as copy:
-        shutil.copyfileobj(merged, copy)
-
-
 def _only_results(folder: Path) -> bool:
     return not (folder / MANIFEST).exists() and (folder / RESULTS).is_file()
 
 
-def _only_merged(folder: Path, stored: store.Runs) -> set[str]:
-    """The runs that `results.h5` has intact and `stored` lacks. Damage is noted in `stored`."""
+def _has_other_runs(folder: Path, stored: store.Runs) -> bool:
+    """Whether `results.h5` has runs, intact, that `stored` lacks. Notes damage in `stored`."""
     path = folder / RESULTS
     try:
         with result_file.opened(path, tables_only=True) as file:
             others = result_file.read_ids(file).difference(stored.columns.get("id", ()))
         if others:
             with result_file.opened(path):
-                return others
+                return True
     except result_file.DAMAGE:
         # If no run is missing, it is made anew and nothing is lost.
         if path.exists() and len(stored) < stored.plan.run_count:
             stored.damaged.append(path)
-    return set()
+    return False
 
 
 def _read_results(path: Path, quick: bool) -> pd.DataFrame:

@@ -17,6 +17,7 @@ from .analysis.stats.verdict import verdict as verdict
 from .api import generate as generate
 from .api import inspect as inspect
 from .api import load as load
+from .api import merge as merge
 from .api import plan as plan
 from .api import report as report
 from .api import rho as rho

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from rhosweep.sweep.plan import Plan
 
 Sweep = PathLike | Mapping[str, Any]
-"""A sweep file's path, the name of a built-in one, or a file's content as a dict."""
+"""A sweep file, the name of a built-in one, a file's content as a dict, or a sweep's folder."""
 
 
 class Outcome(NamedTuple):
@@ -53,7 +53,7 @@ def plan(sweep: Sweep, *, pilot: bool = True, **overrides: Any) -> Preview:
 
 def run(
     sweep: Sweep,
-    out: PathLike,
+    out: PathLike | None = None,
     *,
     workers: int | None = None,
     threads: int = 1,
@@ -73,11 +73,23 @@ def run(
     from rhosweep.sweep.manifest import write_manifest
     from rhosweep.sweep.planner import make_plan
 
-    folder, workers = user_path(out), worker_count(workers, checked_count("threads", threads))
+    folder = out_folder(sweep, out)
+    workers = worker_count(workers, checked_count("threads", threads))
     planned = make_plan(sweep, folder, **overrides)
     write_manifest(folder, planned)
     run_locally(folder, planned, workers, progress, threads=threads, retime=retime)
     return outcome_of(folder, planned)
+
+
+def out_folder(sweep: Sweep, out: PathLike | None) -> Path:
+    """A sweep that is given as its folder goes on there."""
+    from rhosweep.sweep.sweep_file import is_folder
+
+    if out is not None:
+        return user_path(out)
+    if isinstance(sweep, Mapping) or not is_folder(sweep):
+        raise InputError("give a folder for the results, as --out DIR")
+    return user_path(sweep)
 
 
 def outcome_of(folder: Path, planned: Plan) -> Outcome:
@@ -113,6 +125,18 @@ def report(
     return write_report(
         *sweeps, out=None if out is None else user_path(out), figures=figures, **basis
     )
+
+
+def merge(folder: PathLike, *others: PathLike, out: PathLike | None = None) -> Report:
+    """Pool the seeds, streams, learners and λs of parts of one sweep in `out`, and `report`.
+
+    `out` is the first folder unless given. One folder alone gets its earlier plans back.
+    """
+    from rhosweep.sweep.merge import merge_folders
+
+    pooled = user_path(folder if out is None else out)
+    merge_folders([*map(user_path, (folder, *others))], pooled)
+    return report(pooled)
 
 
 def load(folder: PathLike, *others: PathLike, parts: Sequence[str] = ()) -> pd.DataFrame:

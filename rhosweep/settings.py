@@ -1,11 +1,21 @@
 """The base of everything that a user can set in a sweep file."""
 
+import sys
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from rhosweep.errors import InputError, unknown
+
+OWN_MODULES: dict[str, int | None] = {}
+"""Each module of a user's that defines settings, with its `modified` at that moment."""
+
+
+def modified(module: str) -> int | None:
+    source = getattr(sys.modules.get(module), "__file__", None)
+    return Path(source).stat().st_mtime_ns if source and Path(source).exists() else None
 
 
 class Settings(BaseModel):
@@ -14,6 +24,11 @@ class Settings(BaseModel):
     model_config = ConfigDict(
         frozen=True, extra="forbid", populate_by_name=True, allow_inf_nan=False, defer_build=True
     )
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if cls.__module__.partition(".")[0] not in ("rhosweep", "river", "__main__"):
+            OWN_MODULES[cls.__module__] = modified(cls.__module__)
 
     @model_validator(mode="before")
     @classmethod

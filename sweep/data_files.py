@@ -1,13 +1,12 @@
 """The converted data files of a sweep, which its workers read in place of the user's own."""
 
-import shutil
 from pathlib import Path
 
 from rhosweep.data_gen.files import cache
 from rhosweep.data_gen.files.settings import CachedSettings
 from rhosweep.data_gen.registry import parse_stream
 from rhosweep.sweep.plan import Plan
-from rhosweep.sweep.publish import publishing
+from rhosweep.sweep.publish import publish_copy
 
 
 def keep_converted_files(folder: Path, plan: Plan) -> None:
@@ -20,5 +19,4 @@ def keep_converted_files(folder: Path, plan: Plan) -> None:
         if isinstance(settings, CachedSettings):
             found, _ = settings.converted()
             if found != (kept := folder.absolute() / cache.CACHE / found.name):
-                with found.open("rb") as source, publishing(kept) as copy:
-                    shutil.copyfileobj(source, copy)
+                publish_copy(found, kept)

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import hashlib
+import importlib
 import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -12,7 +13,7 @@ from rhosweep.data_gen.named_classes import RIVER, find
 from rhosweep.data_gen.stream import StreamSettings
 from rhosweep.errors import InputError
 from rhosweep.learners.learner import LearnerSettings
-from rhosweep.settings import Settings
+from rhosweep.settings import OWN_MODULES, Settings, modified
 from rhosweep.sweep.plan import fingerprint
 
 
@@ -32,6 +33,19 @@ def find_modules_in(folder: str | None) -> None:
         sys.path.append(folder)
 
 
+def reload_edited_modules() -> None:
+    """Or a notebook would plan with a class's old defaults, and its workers run the new code."""
+    for name, then in list(OWN_MODULES.items()):
+        if (now := modified(name)) not in (None, then):
+            OWN_MODULES[name], module = now, sys.modules[name]
+            with contextlib.suppress(OSError, AttributeError, TypeError):
+                Path(module.__cached__).unlink()  # It looks current for a second after an edit.
+            try:
+                importlib.reload(module)
+            except Exception:  # The import that a sweep asks for reports it.
+                sys.modules.pop(name, None)
+
+
 def _modules_of(part: Any) -> Iterator[str]:
     """Of nested parts too: a detector, a drift's concepts, the members of river's ensembles."""
     if isinstance(part, Settings):
@@ -49,9 +63,9 @@ def _modules_of(part: Any) -> Iterator[str]:
 
 def _source_hash(module: str) -> str:
     source = getattr(sys.modules.get(module), "__file__", None)
-    return _file_hash(Path(source), Path(source).stat().st_mtime_ns) if source else ""
+    return _file_hash(Path(source), modified(module)) if source else ""
 
 
 @functools.cache
-def _file_hash(path: Path, _modified: int) -> str:
+def _file_hash(path: Path, _modified: int | None) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()

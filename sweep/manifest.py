@@ -27,17 +27,19 @@ _FORMAT = "rhosweep-plan"
 _FORMAT_VERSION = 1
 
 
-def write_manifest(folder: Path, plan: Plan) -> None:
+def write_manifest(folder: Path, plan: Plan, with_data: bool = True) -> None:
     """Make `plan` the current one of `folder`, which is created if need be."""
     from rhosweep.sweep.data_files import keep_converted_files
 
     refuse_foreign_files(folder)
-    saved = sealed_json({"format": _FORMAT, "format_version": _FORMAT_VERSION, **plan.to_json()})
+    saved = {"format": _FORMAT, "format_version": _FORMAT_VERSION, "slurm": plan.slurm}
+    content = sealed_json(saved | plan.to_json())
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        keep_converted_files(folder, plan)
-        publish(folder / MANIFEST, saved)
-        publish(folder / PLANS / f"{plan.id}.json", saved)
+        if with_data:
+            keep_converted_files(folder, plan)
+        publish(folder / MANIFEST, content)
+        publish(folder / PLANS / f"{plan.id}.json", content)
     except OSError as error:
         raise InputError(f"cannot write to the folder {folder}: {error.strerror}") from None
 
@@ -49,7 +51,7 @@ def read_plan(folder: Path, plan_id: str | None = None) -> Plan:
         return plan
     if _has_plans(folder):
         raise InputError(
-            f"{path} is damaged. The sweep's `run` or `submit` writes it anew and keeps all results"
+            f"{path} is damaged. Running the sweep again writes it anew and keeps all results"
         )
     raise InputError(f"{path} is damaged, or is not a plan written by rhosweep")
 

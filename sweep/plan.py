@@ -8,7 +8,7 @@ import hashlib
 import itertools
 import json
 from collections.abc import Collection, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -108,6 +108,8 @@ class Plan:
     seeds: tuple[int, ...]
     module_folder: str | None = None
     """Where the modules of the user's own learners are looked for, after `sys.path`."""
+    slurm: dict[str, Any] = field(default_factory=dict, compare=False)
+    """The sweep file's `[slurm]`, for those who go on from the folder. It is no part of `id`."""
 
     @cached_property
     def id(self) -> str:
@@ -150,4 +152,5 @@ class Plan:
             for one in saved["learners"]
         )
         streams = tuple(PlannedStream(**stream) for stream in saved["streams"])
-        return cls(learners, streams, tuple(saved["seeds"]), saved["module_folder"])
+        seeds, slurm = tuple(saved["seeds"]), saved.get("slurm", {})
+        return cls(learners, streams, seeds, saved["module_folder"], slurm)

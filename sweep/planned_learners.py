@@ -13,7 +13,7 @@ from rhosweep.sweep.axes import grid, grid_size, is_axis
 from rhosweep.sweep.identity import settings_fingerprint
 from rhosweep.sweep.overrides import Overrides
 from rhosweep.sweep.plan import PlannedLearner, Variant
-from rhosweep.sweep.sweep_file import SweepFile
+from rhosweep.sweep.sweep_file import PLACE, SweepFile
 
 Table = dict[str, Any]
 
@@ -30,8 +30,19 @@ def learner_tables(sweep: SweepFile, overrides: Overrides) -> list[Table]:
         if value is not None:
             if not any(_takes(table, key) for table in tables):
                 raise InputError(f"no learner of this sweep has the parameter {key!r}")
-            tables = [{**table, key: value} if _takes(table, key) else table for table in tables]
+            tables = [_with(table, key, value) if _takes(table, key) else table for table in tables]
+            # Those of a plan that differed only in this are now one.
+            tables = list(
+                {repr(t) if PLACE in t else at: t for at, t in enumerate(tables)}.values()
+            )
     return tables
+
+
+def _with(table: Table, key: str, value: Any) -> Table:
+    if PLACE in table:
+        place = {axis: at for axis, at in table[PLACE]["value"].items() if axis != key}
+        table = {**table, PLACE: {"value": place}}
+    return {**table, key: value}
 
 
 def planned_learners(tables: list[Table]) -> list[PlannedLearner]:
@@ -47,7 +58,7 @@ def planned_learners(tables: list[Table]) -> list[PlannedLearner]:
             kind = settings_class(table["kind"])
             lambdas = [{"lambda": value} for value in _lambda_axis(table)] or [{}]
             for parameters, place in grid(others):
-                variants = []
+                variants, place = [], parameters.pop(PLACE, place)
                 for one in lambdas:
                     variants.append(_variant(kind.parse(parameters | one)))
                     plan_bytes += len(json.dumps(variants[-1].parameters))

@@ -1,10 +1,13 @@
 """From a sweep and its overrides to a plan. All bad input is refused here, before any work."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from pydantic_core import to_jsonable_python
 
 from rhosweep.data_gen.files import cache
 from rhosweep.data_gen.files.settings import CachedSettings
@@ -15,12 +18,19 @@ from rhosweep.sweep.axes import grid_size
 from rhosweep.sweep.case_studies import read_like, sole_study, with_study_options
 from rhosweep.sweep.data_folder import found_in, require_files
 from rhosweep.sweep.frames import with_frame_saved
-from rhosweep.sweep.identity import find_modules_in, settings_fingerprint
+from rhosweep.sweep.identity import find_modules_in, reload_edited_modules, settings_fingerprint
 from rhosweep.sweep.overrides import Overrides
 from rhosweep.sweep.plain import plain
 from rhosweep.sweep.plan import MOST_RUNS, Plan, PlannedStream
 from rhosweep.sweep.planned_learners import learner_tables, planned_learners
-from rhosweep.sweep.sweep_file import BUILT_IN, DEFAULT_INSTANCES, SweepFile, read_sweep, seed_list
+from rhosweep.sweep.sweep_file import (
+    BUILT_IN,
+    DEFAULT_INSTANCES,
+    LENGTH,
+    SweepFile,
+    read_sweep,
+    seed_list,
+)
 
 _MOST_STREAMS = 10_000
 _MOST_NAME_CHARACTERS = 500
@@ -57,6 +67,7 @@ def make_plan(
     overrides = Overrides.parse(plain(options))
     sweep, folder = read_sweep(source)
     find_modules_in(str(folder))
+    reload_edited_modules()
     seeds = overrides.seeds or seed_list(sweep.seeds)
     tables = learner_tables(sweep, overrides)
     streams = _streams(sweep, overrides, folder, out)
@@ -69,7 +80,8 @@ def make_plan(
     learners = tuple(planned_learners(tables))
     _check_names("learner", (learner.label for learner in learners))
     _check_names("stream", (stream.name for stream in streams))
-    return Plan(learners, tuple(map(_planned, streams)), tuple(seeds), str(folder))
+    slurm = to_jsonable_python(sweep.slurm)
+    return Plan(learners, tuple(map(_planned, streams)), tuple(seeds), str(folder), slurm)
 
 
 def lone_stream(entry: Any, instances: int | str | None, seed: int) -> NamedStream:
@@ -77,7 +89,13 @@ def lone_stream(entry: Any, instances: int | str | None, seed: int) -> NamedStre
     given = plain({"instances": instances, "seeds": [seed], "stream": entry})
     entry = with_frame_saved(given.pop("stream"))
     find_modules_in(str(Path.cwd()))
-    return NamedStream(*parse_stream(entry, Path.cwd()), Overrides.parse(given).instances)
+    return _stream(entry, Path.cwd(), Overrides.parse(given).instances, None)
+
+
+def _stream(entry: Any, folder: Path, override: int | None, default: int | None) -> NamedStream:
+    if isinstance(entry, Mapping) and LENGTH in entry:
+        default = (entry := dict(entry)).pop(LENGTH)
+    return NamedStream(*parse_stream(entry, folder), override or default)
 
 
 def _streams(
@@ -85,20 +103,27 @@ def _streams(
 ) -> list[NamedStream]:
     if max(len(sweep.streams), len(overrides.streams or ())) > _MOST_STREAMS:
         raise InputError(f"a sweep has at most {_MOST_STREAMS:,} streams")
-    instances = overrides.instances or sweep.instances
-    entries = [with_frame_saved(found_in(overrides.data, one), out) for one in sweep.streams]
-    streams = [NamedStream(*parse_stream(entry, folder), instances) for entry in entries]
+    streams = []
+    for entry in sweep.streams:
+        try:
+            found = with_frame_saved(found_in(overrides.data, entry), out)
+            streams.append(_stream(found, folder, overrides.instances, sweep.instances))
+        except InputError:
+            # One that is left out may need a file or module that only its author has.
+            if not overrides.streams or any(_may_name(one, entry) for one in overrides.streams):
+                raise
     if overrides.streams:
         own = {stream.name.casefold(): stream for stream in streams}
         study, streams = sole_study([stream.settings for stream in streams]), []
         for entry in overrides.streams:
             if isinstance(entry, str) and entry.casefold() in own:
                 streams.append(own[entry.casefold()])
-            else:
-                brought = read_like(with_frame_saved(entry, out), study)
-                name, settings = parse_stream(brought, Path.cwd())
-                length = overrides.instances if isinstance(settings, CachedSettings) else instances
-                streams.append(NamedStream(name, settings, length))
+                continue
+            brought = read_like(with_frame_saved(entry, out), study)
+            stream = _stream(brought, Path.cwd(), overrides.instances, None)
+            if not (stream.instances or isinstance(stream.settings, CachedSettings)):
+                stream = stream._replace(instances=sweep.instances)
+            streams.append(stream)
     if not streams:
         raise InputError('this sweep has no streams: add, say, streams = ["SEA"]')
     changed = with_study_options([stream.settings for stream in streams], overrides)
@@ -107,6 +132,12 @@ def _streams(
     if options and not any(isinstance(stream.settings, CachedSettings) for stream in streams):
         raise InputError(f"`{min(options)}` is for a data file, and no stream here is a file")
     return [stream.with_file_options(options) for stream in streams]
+
+
+def _may_name(wanted: Any, entry: Any) -> bool:
+    given = entry.get("name", entry) if isinstance(entry, Mapping) else entry
+    word = rf"(?<!\w){re.escape(wanted)}(?!\w)" if isinstance(wanted, str) else None
+    return bool(word and re.search(word, str(given), re.IGNORECASE))
 
 
 def _planned(stream: NamedStream) -> PlannedStream:

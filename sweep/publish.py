@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import secrets
+import shutil
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -31,6 +32,11 @@ def publishing(path: Path) -> Iterator[BinaryIO]:
 def publish(path: Path, content: bytes | memoryview) -> None:
     with publishing(path) as file:
         file.write(content)
+
+
+def publish_copy(source: Path, path: Path) -> None:
+    with source.open("rb") as original, publishing(path) as copy:
+        shutil.copyfileobj(original, copy)
 
 
 def publish_json(path: Path, value: Any) -> None:

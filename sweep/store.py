@@ -1,5 +1,6 @@
 """The reading side of the store: the runs of a plan, gathered from all attempt files."""
 
+import contextlib
 import functools
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -16,8 +17,8 @@ from rhosweep.sweep import result_file
 from rhosweep.sweep.attempt import damaged_failure_files
 from rhosweep.sweep.comparability import SPLITS, split_of_runs
 from rhosweep.sweep.manifest import ATTEMPTS, RESULTS, read_plan
-from rhosweep.sweep.plan import Block, Plan
-from rhosweep.sweep.publish import publishing
+from rhosweep.sweep.plan import Block, Plan, fingerprint
+from rhosweep.sweep.publish import publish_copy, publishing
 from rhosweep.sweep.result_file import PARTS, SPANS, Columns
 
 Content = TypeVar("Content")
@@ -74,6 +75,8 @@ class Tally(NamedTuple):
     """How each split block is split, by learner, stream and seed."""
     last_finished: float
     damaged: list[Path]
+    others: int
+    """Stored runs that are not of the plan."""
 
 
 def tally_runs(folder: Path, plan: Plan) -> Tally:
@@ -83,8 +86,9 @@ def tally_runs(folder: Path, plan: Plan) -> Tally:
     damaged += damaged_failure_files(folder)
     stored, file_of_row = _stacked(tables)
     chosen, blocks = _choose(plan, stored, file_of_row.tolist())
+    ids = set(stored.get("id", ()))
     if not chosen:
-        return Tally([], {}, 0, damaged)
+        return Tally([], {}, 0, damaged, len(ids))
     columns = {name: column[chosen].tolist() for name, column in stored.items()}
     by_row = split_of_runs(columns, lengths := [len(block.variants) for block in blocks])
     splits = {
@@ -92,7 +96,8 @@ def tally_runs(folder: Path, plan: Plan) -> Tally:
         for block, end in zip(blocks, accumulate(lengths), strict=True)
         if by_row[end - 1]
     }
-    return Tally(columns["id"], splits, max(columns["finished"]), damaged)
+    others = len(ids.difference(columns["id"]))
+    return Tally(columns["id"], splits, max(columns["finished"]), damaged, others)
 
 
 def read_runs(folder: Path, parts: Sequence[str] = (), quick: bool = False) -> Runs:
@@ -136,6 +141,16 @@ def write_results(folder: Path, runs: Runs) -> Path:
             # Without the type, numpy works one out anew for each share.
             datasets[part][start:stop] = np.concatenate(shares, dtype=shares[0].dtype)
     return folder / RESULTS
+
+
+def keep_last_copies(merged: Path, folder: Path) -> bool:
+    """Make a `results.h5` an attempt of `folder`, if it has runs that the attempts there lack."""
+    ids: set[str] = set()
+    with contextlib.suppress(*result_file.DAMAGE), result_file.opened(merged) as file:
+        ids = result_file.read_ids(file)
+    if lacking := ids and ids - finished_ids(folder)[0]:
+        publish_copy(merged, folder / ATTEMPTS / f"restored-{fingerprint(sorted(lacking))}.h5")
+    return bool(lacking)
 
 
 def _read_attempts(

@@ -14,7 +14,9 @@ from rhosweep.data_gen.stream import MOST_INSTANCES
 from rhosweep.errors import InputError, unknown
 from rhosweep.paths import PathLike, user_path
 from rhosweep.settings import Settings
+from rhosweep.sweep.manifest import read_plan
 from rhosweep.sweep.plain import MOST_DEPTH, plain
+from rhosweep.sweep.plan import Plan, PlannedLearner
 
 BUILT_IN = {
     name: Path(__file__).with_name(f"{name}.toml")
@@ -22,6 +24,8 @@ BUILT_IN = {
 }
 DEFAULT_INSTANCES = 1_000_000
 """The length of an endless stream where none is given."""
+PLACE, LENGTH = "(place)", "(length)"
+"""Tables that are made from a plan keep a learner's `axes` and a stream's `instances` in these."""
 MOST_SEED = 2**31 - 1
 _MOST_BYTES = 2**20
 # tomllib takes time and memory by the square of the parts of a dotted key.
@@ -82,13 +86,15 @@ def seed_list(given: Any) -> Sequence[int]:
 
 
 def read_sweep(source: PathLike | Mapping[str, Any]) -> tuple[SweepFile, Path]:
-    """A sweep by path, built-in name or content, and the folder that its paths start from."""
+    """A sweep by path, built-in name, content or folder, and where its paths start from."""
     if isinstance(source, Mapping):
         return SweepFile.parse(plain(source)), Path.cwd()
-    name = str(user_path(source))
-    # A folder named `paper`, say of results, does not hide the built-in sweep.
-    built_in = None if os.path.isfile(name) else BUILT_IN.get(name.casefold())  # noqa: PTH113
-    path = built_in or Path(name)
+    built_in, name = _built_in(source), os.fspath(source)
+    path = built_in or user_path(source)
+    if is_folder(source):
+        plan = read_plan(path)
+        home = Path(plan.module_folder or ".")
+        return _sweep_of(plan), home if os.path.isdir(home) else Path.cwd()  # noqa: PTH112
     if not (path.suffix or os.path.lexists(path)) and path.name == name:
         raise unknown("sweep", name, [*BUILT_IN, *map(str, Path().glob("*.toml"))])
     hint = "" if path.suffix == ".toml" else f". For a data file: paper --streams {name}"
@@ -97,6 +103,36 @@ def read_sweep(source: PathLike | Mapping[str, Any]) -> tuple[SweepFile, Path]:
         return SweepFile.parse(plain(table)), Path.cwd() if built_in else path.absolute().parent
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
+
+
+def is_folder(source: PathLike) -> bool:
+    return not _built_in(source) and os.path.isdir(user_path(source))  # noqa: PTH112
+
+
+def _built_in(source: PathLike) -> Path | None:
+    """A folder named `paper`, say of results, does not hide the built-in sweep: `./paper` is it."""
+    is_file = os.path.isfile(user_path(source))  # noqa: PTH113
+    return None if is_file else BUILT_IN.get(os.fspath(source).casefold())
+
+
+def _sweep_of(plan: Plan) -> SweepFile:
+    generated = [stream.instances for stream in plan.streams if "path" not in stream.parameters]
+    return SweepFile(
+        instances=max(generated, default=None),
+        seeds=list(plan.seeds),
+        streams=[{**s.parameters, "name": s.name, LENGTH: s.instances} for s in plan.streams],
+        learners=list(map(_table_of, plan.learners)),
+        slurm=plan.slurm,
+    )
+
+
+def _table_of(learner: PlannedLearner) -> dict[str, Any]:
+    parameters = learner.variants[0].parameters
+    table: dict[str, Any] = {key: {"value": value} for key, value in parameters.items()}
+    if "lambda" in table:
+        table["lambda"] = [variant.parameters["lambda"] for variant in learner.variants]
+    own = {"kind": parameters["kind"], "name": learner.name, PLACE: {"value": learner.axes}}
+    return table | own
 
 
 def read_toml(path: Path, what: str, hint: str = "") -> dict[str, Any]:

@@ -11,7 +11,7 @@ from rhosweep.cli import main
 from tests.sweep.toys import LEARNER
 
 COMMANDS = ["plan", "run", "status", "report", "rho", "generate", "submit", "sbatch", "cancel"]
-COMMANDS += ["context", "context-experiments"]
+COMMANDS += ["merge", "context", "context-experiments"]
 MY_MODULE = """
 import numpy as np
 from rhosweep.learners.learner import Learner, LearnerSettings
@@ -158,6 +158,7 @@ def test_generate_never_writes_over_its_source(cli):
         ("run paper --out out --streams bad.arff", "line 6"),
         ("run bad.arff --out out", "paper --streams bad.arff"),
         ("run paper --out bad.arff", "cannot write"),
+        ("run paper", "--out DIR"),
         ("run paper --out=", "empty"),
         ("status out", "not a sweep's folder"),
         ("report out", "not a sweep's folder"),
@@ -176,7 +177,7 @@ def test_bad_input_is_one_line_and_status_2_before_any_work(cli, line, cause):
     assert [path.name for path in Path().iterdir()] == ["bad.arff"]
 
 
-@pytest.mark.parametrize("line", ["run paper", "run paper --out out --seed 2", "frobnicate"])
+@pytest.mark.parametrize("line", ["run", "run paper --out out --seed 2", "frobnicate"])
 def test_bad_usage_is_status_2(cli, line):
     code, out, errors = cli(line)
     assert (code, out, "Usage:" in errors) == (2, "", True)

@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option, Typer
 from rhosweep import __version__, api, cluster_api
 from rhosweep.analysis.wording import counted, printable
 from rhosweep.cli import cluster_commands, context_commands, inspecting
-from rhosweep.cli.options import Folder, Out, Pilot, Retime, Sweep, examples, with_overrides
+from rhosweep.cli.options import Folder, OutOrOwn, Pilot, Retime, Sweep, examples, with_overrides
 from rhosweep.cli.outcomes import INTERRUPTED, exit_with, show_status
 from rhosweep.errors import InputError
 
@@ -64,12 +64,13 @@ def plan(sweep: Sweep, pilot: Pilot = True, **overrides: Any) -> None:
         "run paper --seeds 2 --out results/paper",
         "run paper --streams SEA,elec.arff --lambdas 1,3,6 --out results/few",
         "run sweep.toml --workers 4 --out results/mine",
+        "run results/mine --seeds 10",
     )
 )
 @with_overrides
 def run(
     sweep: Sweep,
-    out: Out,
+    out: OutOrOwn = None,
     workers: Annotated[
         int | None, Option(metavar="N", help="Processes to use.", show_default="one per core")
     ] = None,
@@ -84,14 +85,15 @@ def run(
     """
     if mpi and workers is not None:
         raise InputError("with --mpi there is one worker per rank: leave out --workers")
+    folder = api.out_folder(sweep, out)
     start = cluster_api.run_mpi if mpi else partial(api.run, workers=workers)
     try:
-        outcome = start(sweep, out, threads=threads, retime=retime, **overrides)
+        outcome = start(sweep, folder, threads=threads, retime=retime, **overrides)
     except KeyboardInterrupt:
         print("Stopped. Finished runs are kept: the same command does the rest.", file=sys.stderr)
         raise Exit(INTERRUPTED) from None
     if outcome:
-        exit_with(outcome, out)
+        exit_with(outcome, str(folder))
 
 
 app.add_typer(cluster_commands.app)
@@ -112,6 +114,7 @@ def status(
         show_status(found)
 
 
+Folders = Annotated[list[str], Argument(metavar="DIR...", help="One sweep's folder, or more.")]
 Metric = Annotated[
     str,
     Option(metavar="SCORE", help="accuracy, last_accuracy, kappa, balanced_accuracy or f1."),
@@ -130,7 +133,7 @@ Along = Annotated[str, Option(metavar="PARAMETER", help="The swept parameter tha
     )
 )
 def report(
-    folders: Annotated[list[str], Argument(metavar="DIR...", help="One sweep's folder, or more.")],
+    folders: Folders,
     metric: Metric = "accuracy",
     cost: Cost = "cpu",
     along: Along = "lambda",
@@ -144,6 +147,22 @@ def report(
 
     basis = {"metric": metric, "cost": cost, "along": along}
     show_report(api.report(*folders, out=out, figures=figures, **basis))
+
+
+@app.command(epilog=examples("merge laptop cluster --out both", "merge results/paper"))
+def merge(
+    folders: Folders,
+    out: Annotated[
+        str | None, Option(metavar="DIR", help="Where they are pooled.", show_default="the first")
+    ] = None,
+) -> None:
+    """Pool folders that hold parts of one sweep, then report.
+
+    One folder alone gets back the seeds, streams, learners and λs of its earlier plans.
+    """
+    from rhosweep.analysis.terminal import show_report
+
+    show_report(api.merge(*folders, out=out))
 
 
 @app.command(epilog=examples("rho timings.csv", "rho timings.csv --csv > rho.csv"))

@@ -9,9 +9,14 @@ from typer import Argument, Option
 from rhosweep.cli.file_options import FILE_OPTIONS
 
 _BUILT_IN = "paper, amazon, hotels, tweets, dae, block-ensemble or window-forest"
-Sweep = Annotated[str, Argument(metavar="SWEEP", help=f"A TOML file, or {_BUILT_IN}.")]
+Sweep = Annotated[
+    str, Argument(metavar="SWEEP", help=f"A TOML file, a sweep's folder, or {_BUILT_IN}.")
+]
 Folder = Annotated[str, Argument(metavar="DIR", help="A sweep's folder.")]
 Out = Annotated[str, Option(metavar="DIR", help="The sweep's folder, created if need be.")]
+OutOrOwn = Annotated[
+    str | None, Option(metavar="DIR", help="The sweep's folder, unless SWEEP is that.")
+]
 Retime = Annotated[
     bool, Option("--retime", help="Also redo blocks whose λs were not timed side by side.")
 ]

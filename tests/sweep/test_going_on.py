@@ -1,0 +1,131 @@
+"""Going on from a sweep's folder, and pooling several."""
+
+import shutil
+import sys
+
+import pytest
+
+import rhosweep
+from rhosweep.analysis.reducer import reduce
+from rhosweep.errors import InputError
+from rhosweep.jobs.slurm.settings import slurm_settings
+from rhosweep.sweep.manifest import read_plan, write_manifest
+from rhosweep.sweep.merge import merge_folders
+from rhosweep.sweep.planner import make_plan
+from tests.sweep.made_up import store
+from tests.sweep.toys import LEARNER, toy_sweep
+
+SWEEP = {
+    "instances": 500,
+    "seeds": [4, 2],
+    "streams": ["SEA", {"path": "a.csv"}, {"kind": "led"}],
+    "learners": [
+        {"trees": [5, 20], "lambda": [1, 2.5], "preset": "2017"},
+        {"kind": "dae", "base": {"kind": ["knn", "naive-bayes"]}},
+        {"kind": "lfr", "drift_level": 0.001},
+        {
+            "kind": "river:ensemble.BaggingClassifier",
+            "model": {"kind": "river:dummy.PriorClassifier"},
+        },
+    ],
+    "slurm": {"partition": "short", "setup": "module load python"},
+}
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.csv").write_text("x,class\n" + "0.5,a\n1.5,b\n" * 3)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"seeds": 3}, {"lambdas": "7"}, {"trees": 3}, {"instances": 4}, {"streams": "led,AGR"}],
+)
+def test_a_folder_stands_for_its_sweep(tmp_path, options):
+    write_manifest(tmp_path / "out", plan := make_plan(SWEEP))
+    assert [stream.instances for stream in plan.streams] == [500, 6, 500]
+    assert make_plan("out", **options) == make_plan(SWEEP, **options)
+    assert slurm_settings("out") == slurm_settings(SWEEP)
+
+
+def test_a_file_that_was_read_whole_still_is(tmp_path):
+    write_manifest(tmp_path / "out", make_plan(SWEEP | {"instances": 2}, streams="SEA,./a.csv"))
+    assert [stream.instances for stream in make_plan("out").streams] == [2, 6]
+
+
+def test_run_goes_on_in_the_folder_that_it_is_given():
+    first = rhosweep.run(toy_sweep(), "out", workers=1, progress=False).report.runs
+    runs = rhosweep.run("out", seeds=2, workers=1, progress=False).report.runs
+    assert runs["seed"].tolist() == [1, 1, 1, 2, 2, 2]
+    assert runs["attempt"][:3].equals(first["attempt"])
+
+
+def test_a_stream_that_is_left_out_need_not_load():
+    sweep = {"streams": ["SEA", "absent:Flip", {"name": "LED", "kind": "led", "nois": 0}]}
+    assert [stream.name for stream in make_plan(sweep, streams="sea").streams] == ["SEA"]
+    for name, cause in [("flip", "absent"), ("LED", "nois")]:
+        with pytest.raises(InputError, match=cause):
+            make_plan(sweep, streams=name)
+
+
+def test_a_default_that_was_edited_since_its_import_counts(tmp_path):
+    source = "from tests.sweep.toys import GuessSettings\nclass Mine(GuessSettings): decay: int = "
+    try:
+        for decay in (1, 2):
+            (tmp_path / "edited.py").write_text(f"{source}{decay}")
+            (learner,) = make_plan("paper", learners="edited:Mine").learners
+            assert learner.variants[0].parameters["decay"] == decay
+        (tmp_path / "edited.py").write_text(source)
+        with pytest.raises(InputError, match="syntax"):
+            make_plan("paper", learners="edited:Mine")
+    finally:
+        sys.modules.pop("edited", None)
+
+
+def finished(folder, **options):
+    plan = make_plan("paper", **{"streams": "SEA", "lambdas": "1,2", "seeds": 1, **options})
+    write_manifest(folder, plan)
+    store(folder, plan.blocks())
+    return folder
+
+
+def places(folder):
+    return list(rhosweep.load(folder)[["stream", "seed", "lambda"]].itertuples(index=False))
+
+
+def test_folders_with_parts_of_one_sweep_are_pooled(tmp_path):
+    laptop, cluster = finished(tmp_path / "a"), finished(tmp_path / "b", seeds="2-3")
+    reduce(cluster)
+    shutil.rmtree(cluster / "attempts")
+    for _ in range(2):
+        merge_folders([laptop, cluster], both := tmp_path / "both")
+        assert places(both) == [("SEA", seed, value) for seed in (1, 2, 3) for value in (1, 2)]
+        assert (rhosweep.status(both).done, len(list(both.glob("attempts/*")))) == (6, 2)
+    assert len(places(laptop)) == 2
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "cause"),
+    [
+        ({}, {"instances": 5}, "stream 'SEA'"),
+        ({}, {"trees": 5, "lambdas": 3}, "learner 'arf'"),
+        ({"learners": LEARNER}, {"learners": LEARNER, "lambdas": 3}, "no λ in both"),
+    ],
+)
+def test_folders_of_other_settings_are_not_pooled(tmp_path, first, second, cause):
+    folders = [finished(tmp_path / "a", **first), finished(tmp_path / "b", **second)]
+    with pytest.raises(InputError, match=cause):
+        merge_folders(folders, tmp_path / "both")
+    assert not (tmp_path / "both").exists()
+
+
+def test_one_folder_gets_back_the_earlier_plans_that_ran_and_fit(tmp_path, caplog):
+    out = finished(tmp_path / "out", instances=5, seeds=4)
+    finished(out)
+    write_manifest(out, make_plan("paper", streams="LED"))
+    finished(out, lambdas=8)
+    merge_folders([out], out)
+    assert places(out) == [("SEA", 1, value) for value in (1, 2, 8)]
+    assert read_plan(out).run_count == 3
+    assert "its stream 'SEA' has other settings" in caplog.text
