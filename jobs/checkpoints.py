@@ -22,6 +22,9 @@ class Checkpoints:
         # Listed once, since a shared file system is slow to answer for each run.
         self._known = {path.stem for path in self._folder.glob("*.pickle")}
 
+    def count(self, run_ids: Iterable[str]) -> int:
+        return len(self._known.intersection(run_ids))
+
     def save(self, run_id: str, code: str, run: "Prequential") -> None:
         """`code` names the kernels and packages that can read it."""
         try:

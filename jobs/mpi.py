@@ -197,7 +197,7 @@ def _cost(plan: Plan, blocks: list[Block], ranks: int) -> Cost:
     from rhosweep.jobs.pilot import run_pilot
 
     if 1 < ranks < len(blocks) and len(plan.learners) * len(plan.streams) > 1:
-        estimate, _ = run_pilot(plan)
+        estimate, _ = run_pilot(plan, blocks)
         if estimate:
             return estimate.seconds
     return block_size

@@ -1,10 +1,11 @@
 """What a plan will cost, judged from the first instances of a few of its runs."""
 
+import itertools
 import random
 import statistics
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,10 +13,11 @@ from typing import NamedTuple
 
 from rhosweep.data_gen.files import cache
 from rhosweep.data_gen.stream import CHUNK_BYTES
+from rhosweep.jobs.exceptions import one_line
 from rhosweep.jobs.pool import Died, Job, Pool
 from rhosweep.jobs.prequential import Prequential
 from rhosweep.jobs.replay import Replay
-from rhosweep.jobs.worker import one_line, open_stream
+from rhosweep.jobs.worker import open_stream
 from rhosweep.learners.forest.settings import ForestSettings
 from rhosweep.learners.registry import parse_learner
 from rhosweep.machine import peak_memory
@@ -46,9 +48,14 @@ class _Cost(NamedTuple):
     memory_bytes: int
 
 
-def run_pilot(plan: Plan) -> tuple[Estimate | None, list[str]]:
-    """The estimate, unless every trial failed, and what went wrong in those that did."""
-    pairs = [(learner, stream) for learner in plan.learners for stream in plan.streams]
+def run_pilot(plan: Plan, blocks: Sequence[Block] = ()) -> tuple[Estimate | None, list[str]]:
+    """The estimate, unless every trial failed, and what went wrong in those that did.
+
+    Given `blocks`, it is of their pairs of learner and stream alone.
+    """
+    wanted = {(block.learner.label, block.stream.name) for block in blocks}
+    every = itertools.product(plan.learners, plan.streams)
+    pairs = [(one, s) for one, s in every if not wanted or (one.label, s.name) in wanted]
     tried = pairs if len(pairs) <= _MOST_PAIRS else random.Random(0).sample(pairs, _MOST_PAIRS)
     caches = cache.folders()
     jobs: dict[Job, tuple[str, str]] = {

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from rhosweep.analysis.wording import listed
+from rhosweep.analysis.wording import counted, listed
+from rhosweep.jobs.checkpoints import Checkpoints
 from rhosweep.jobs.pool import KILLED
 from rhosweep.jobs.slurm.causes import MEMORY, cause_of, log_text, lost_tasks
 from rhosweep.jobs.slurm.queue import Queue
@@ -94,6 +95,8 @@ def sweep_status(folder: Path, plan: Plan) -> Status:
     ]
     counts = Counter(pending.get(run_id) for run_id, _, _ in left)
     notes = _queue_notes(queue, bool(undone))
+    if saved := Checkpoints(folder).count(undone):
+        notes.append(f"Saved part of the way, to go on from there: {counted(saved, 'run')}.")
     if queue.submissions and not (undone or queue.busy):
         notes += _report_notes(folder, stored.last_finished)
     return Status(
@@ -144,8 +147,8 @@ def _queue_notes(queue: Queue, unfinished: bool) -> list[str]:
         return [f"Slurm cannot be asked here ({queue.error}), so its jobs' runs count as missing."]
     waiting = [one for one in queue.live if one.job.state == "PENDING"]
     reasons = Counter(one.job.reason for one in waiting if one.task is not None)
-    counted = [f"{count:,} for {reason}" for reason, count in reasons.items() if reason != "None"]
-    notes = [f"Tasks wait in Slurm's queue: {listed(counted)}."] if counted else []
+    waits = [f"{count:,} for {reason}" for reason, count in reasons.items() if reason != "None"]
+    notes = [f"Tasks wait in Slurm's queue: {listed(waits)}."] if waits else []
     notes += queue.warnings()
     if not unfinished and any(one.role == REDUCER for one in queue.live):
         notes.append("The job that writes the report has yet to finish.")

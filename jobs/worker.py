@@ -14,6 +14,7 @@ from rhosweep.data_gen.schema import Feature, Schema
 from rhosweep.data_gen.stream import Stream
 from rhosweep.errors import InputError
 from rhosweep.jobs.checkpoints import Checkpoints
+from rhosweep.jobs.exceptions import one_line
 from rhosweep.jobs.prequential import Prequential
 from rhosweep.jobs.record import block_columns, run_result
 from rhosweep.jobs.replay import Replay
@@ -24,7 +25,6 @@ from rhosweep.sweep.attempt import Attempt, host_name
 from rhosweep.sweep.identity import settings_fingerprint
 from rhosweep.sweep.plan import Block, PlannedStream, Variant
 
-_MOST_CAUSE_CHARACTERS = 500
 # An attempt stays in memory and is rewritten whole, so a very long task starts another.
 _MOST_HELD_BYTES = 64 * 2**20
 _USUAL = Conditions()
@@ -73,12 +73,6 @@ def compile_streams(streams: Sequence[PlannedStream]) -> Iterator[None]:
 
 def open_stream(stream: PlannedStream, seed: int, instances: int) -> Stream:
     return parse_stream(stream.parameters, Path())[1].open(seed, instances)
-
-
-def one_line(error: BaseException) -> str:
-    """An exception as the cause of a failure."""
-    kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
-    return " ".join(f"{kind}{error}".split()).removesuffix(":")[:_MOST_CAUSE_CHARACTERS]
 
 
 class _Worker:

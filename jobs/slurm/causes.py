@@ -46,7 +46,7 @@ def cause_of(state: str | None, record: TaskRecord | None, log: str | None) -> s
     if record:
         return KILLED
     if log is None:
-        return "never started: cancelled while pending, or its node cannot write to this folder"
+        return "never started: cancelled while pending, or the folder was moved or is not shared"
     return f"the job ended before its task began: {said[-1][:300]}" if said else KILLED
 
 

@@ -64,21 +64,22 @@ class Cluster:
 
     def ping(self) -> None:
         """Raise at once if no controller is up, where other commands keep trying for 10 s."""
-        states = re.findall(r"\b(?:UP|DOWN)\b", self._run("scontrol", "ping").stdout)
-        if set(states) == {"DOWN"}:
+        done = self._run("scontrol", "ping")
+        if "DOWN" in done.stdout and not re.search(r"\bUP\b", done.stdout):
             raise SlurmError("its controller is down")
+        if done.returncode and not done.stdout:
+            raise SlurmError(done.stderr.strip().rpartition("\n")[2] or "scontrol failed")
 
     def require(self) -> None:
-        if not all(map(shutil.which, ("sbatch", "squeue", "scontrol", "srun"))):
-            raise InputError(
-                "there is no Slurm here (sbatch, squeue, scontrol and srun must be on PATH), so "
-                "nothing was run. Use `rhosweep run`, or `rhosweep local-slurm` to try Slurm out"
-            )
         try:
+            if not all(map(shutil.which, ("sbatch", "squeue", "scontrol", "srun"))):
+                raise SlurmError("sbatch, squeue, scontrol and srun must be on PATH")
             self.ping()
-            self.call("scontrol", "show", "config")
         except SlurmError as error:
-            raise InputError(f"Slurm does not answer here, so nothing was run: {error}") from None
+            raise InputError(
+                f"there is no Slurm here ({error}), so nothing was run. Use `rhosweep run`, or "
+                "`rhosweep local-slurm` to try Slurm out"
+            ) from None
 
     def refusal(self, script: str, *options: str) -> str | None:
         """Why Slurm would refuse this job, or keep it pending for ever. Nothing is queued."""

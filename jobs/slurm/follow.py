@@ -30,7 +30,7 @@ def follow(folder: Path, plan: Plan, progress: bool) -> None:
             for warning in set(queue.warnings()) - said:
                 meter.say(warning)
                 said.add(warning)
-            done = lengths.keys() & finished_ids(folder)[0]
+            done = lengths.keys() & finished_ids(folder, quick=True)[0]
             if not (done or any(one.job.state == "RUNNING" for one in queue.live)):
                 meter.restart_clock()
             if runs:

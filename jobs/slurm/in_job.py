@@ -154,7 +154,8 @@ class _Start:
                 tries = f"{_MOST_FRUITLESS_STARTS} times with nothing to save"
                 self._give_up(f"{warning}, {tries}: it needs more --time in one piece")
             else:
-                _log("Requeueing.")
+                saved = "Its work is saved" if self._fruitful else "It had nothing to save"
+                _log(f"Requeueing ({warning.partition(':')[0]}). {saved}.")
                 Cluster().call("scontrol", "requeue", self._record.job)
         except SlurmError as error:
             self._give_up(f"{warning}, and could not be requeued ({error})")

@@ -32,6 +32,7 @@ class Order:
     """With the cluster's own limits filled in."""
     backlog: Backlog
     estimate: Estimate | None
+    pilot_failed: bool
     retime: bool
     queue: Queue
     say: Callable[[str], None]
@@ -77,13 +78,14 @@ def prepare(
     backlog = take_backlog(folder, plan, retime, queued.keys())
     say = ProgressMeter(0, 0, progress).say
     say(backlog.summary("on Slurm"))
-    estimate = None
+    estimate, problems = None, list[str]()
     if pilot and backlog.blocks:
         say("Timing a few short runs, to size the request.")
-        estimate, problems = run_pilot(plan)
+        estimate, problems = run_pilot(plan, backlog.blocks)
         for problem in problems:
             say(f"The pilot failed for {printable(problem)}")
-    return Order(folder, plan, _with_limits(settings), backlog, estimate, retime, queue, say)
+    settings = _with_limits(settings)
+    return Order(folder, plan, settings, backlog, estimate, bool(problems), retime, queue, say)
 
 
 def _with_limits(settings: SlurmSettings) -> SlurmSettings:

@@ -28,6 +28,12 @@ class _NoRoom(Exception):
 def queue_order(order: Order) -> tuple[list[str], int]:
     """The ids of the new jobs, and how many tasks they have."""
     order.queue.require_answer()
+    if order.pilot_failed:
+        raise ChildProcessError(
+            "those runs would fail, so nothing was queued. To queue them all the same: --no-pilot"
+        )
+    if order.backlog.queued and order.queue.live:
+        order.say("Queued runs keep their Slurm settings. To change them, `rhosweep cancel` first.")
     has_reducer = any(one.role == REDUCER for one in order.queue.live)
     if not order.backlog.blocks and (has_reducer or not order.queue.live):
         write_manifest(order.folder, order.plan)

@@ -147,6 +147,12 @@ def test_an_impossible_request_queues_nothing(table):
     assert not Path("out").exists()
 
 
+def test_a_pilot_that_fails_queues_nothing():
+    with pytest.raises(OSError, match="--no-pilot"):
+        rhosweep.submit(toy_sweep({"broken_seed": 1}), "out", progress=False)
+    assert not slurm("squeue", "-h")
+
+
 def test_only_what_is_neither_done_nor_queued_is_queued_and_cancel_spares_others():
     later = {"directives": {"begin": "now+3600"}}
     rhosweep.run(toy_sweep(), "out", progress=False)

@@ -136,7 +136,7 @@ def test_on_a_laptop_jobs_out_of_sight_are_not_called_dead():
 
 def test_the_pilot_sets_time_and_memory_with_a_margin(monkeypatch):
     estimate = Estimate(1, 2**30, {("guess", "coin"): 1.2})  # An hour for the block.
-    monkeypatch.setattr("rhosweep.jobs.slurm.order.run_pilot", lambda _: (estimate, []))
+    monkeypatch.setattr("rhosweep.jobs.slurm.order.run_pilot", lambda *_: (estimate, []))
 
     def asked(**table):
         found = directives(rhosweep.sbatch(toy_sweep(), "out", slurm=table)[1].read_text())

@@ -63,6 +63,7 @@ def test_a_resumed_run_has_its_learner_compiled_off_the_clock(tmp_path, monkeypa
 def test_the_timer_saves_a_run_that_goes_on(tmp_path, seconds, files):
     task = after_a_step(started(tmp_path, TOY, checkpoint_seconds=seconds))
     assert len(list(tmp_path.glob("checkpoints/*"))) == files
+    assert len(rhosweep.status(tmp_path).notes) == files
     task.close()
 
 

@@ -124,7 +124,8 @@ def test_the_pilot_scales_with_the_sweep_and_reports_what_fails():
     preview = rhosweep.plan(sweep)
     assert preview.estimate.core_hours >= 600 * 0.05 / 3600
     assert preview.estimate.memory_bytes > 10**7
-    assert preview.problems == ["guess on bent: RuntimeError: no such coin"]
+    (problem,) = preview.problems
+    assert problem.startswith("guess on bent: RuntimeError: no such coin")
     assert rhosweep.plan(sweep, pilot=False).estimate is None
 
 

@@ -1,5 +1,6 @@
 import json
 import socket
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from rhosweep.sweep.attempt import read_failures
 from rhosweep.sweep.manifest import write_manifest
 from rhosweep.sweep.planner import make_plan
 from rhosweep.sweep.store import read_runs
+from tests.sweep import toys
 from tests.sweep.test_planner import ARFF
 from tests.sweep.toys import coin, guesses, toy_sweep
 
@@ -106,7 +108,9 @@ def test_a_failing_stream_fails_its_block_alone(tmp_path):
     runs = worked(tmp_path, toy_sweep({"broken_seed": 1}, seeds=2))
     assert runs.columns["seed"].tolist() == [2, 2, 2]
     causes = [failure.cause for failure in read_failures(tmp_path).values()]
-    assert causes == ["RuntimeError: no such coin"] * 3
+    source = Path(toys.__file__).read_text()
+    line = source[: source.index("no such coin")].count("\n") + 1
+    assert causes == [f"RuntimeError: no such coin (at toys.py:{line})"] * 3
 
 
 def test_a_file_edited_after_planning_is_not_run_under_the_old_ids(tmp_path):
