@@ -102,6 +102,10 @@ def table_with_kind(given: Any, example: str) -> dict[str, Any]:
     return {**table, "kind": kind if ":" in kind else kind.casefold()}
 
 
+def is_rivers(maker: Any) -> bool:
+    return bool(maker.__module__.startswith("river."))
+
+
 def keywords(maker: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
     try:
         return inspect.signature(maker).parameters

@@ -1,13 +1,13 @@
 """Learners that ignore the features. A result means little unless it beats both."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rhosweep.data_gen.schema import Schema
 from rhosweep.data_gen.stream import Chunk
-from rhosweep.learners.learner import Features, LearnerSettings, Predictor, Shares
+from rhosweep.learners.learner import Features, LearnerSettings, Predictor, Row, Shares, padded
 
 
 class MajoritySettings(LearnerSettings):
@@ -16,7 +16,7 @@ class MajoritySettings(LearnerSettings):
     kind: Literal["majority"] = "majority"
 
     def build(self, schema: Schema, seed: int) -> Predictor:
-        return _Majority(len(schema.classes))
+        return _Majority(schema)
 
 
 class NoChangeSettings(LearnerSettings):
@@ -25,32 +25,44 @@ class NoChangeSettings(LearnerSettings):
     kind: Literal["no-change"] = "no-change"
 
     def build(self, schema: Schema, seed: int) -> Predictor:
-        return _NoChange(len(schema.classes))
+        return _NoChange(schema)
 
 
-class _NoChange(Predictor):
-    def __init__(self, classes: int) -> None:
-        self._last, self._classes = np.zeros(1, np.int32), classes
+class _Baseline(Predictor):
+    def __init__(self, schema: Schema) -> None:
+        self._leader, self._counts = 0, np.zeros(0, np.int64)
+        self.widen(schema)
+
+    def widen(self, schema: Schema) -> None:
+        self._counts = padded(self._counts, [len(schema.classes)])
+
+    def vote_on_row(self, row: Row) -> NDArray[Any]:
+        votes = np.zeros(len(self._counts))
+        votes[self._leader] = 1
+        return votes
 
     def predict_proba(self, features: Features) -> Shares:
-        return np.eye(1, self._classes, int(self._last[0])).repeat(len(features), axis=0)
-
-    def test_then_train(self, chunk: Chunk) -> NDArray[np.int32]:
-        labels = np.concatenate([self._last, chunk.labels])
-        self._last = labels[-1:].copy()
-        return labels[:-1]
+        return np.tile(self.vote_on_row(b""), (len(features), 1))
 
     def counters(self) -> dict[str, int]:
-        return {"model_bytes": self._last.nbytes}
+        return {"model_bytes": self._counts.nbytes}
 
 
-class _Majority(Predictor):
-    def __init__(self, classes: int) -> None:
-        self._counts = np.zeros(classes, np.int64)
-        self._leader = 0
+class _NoChange(_Baseline):
+    def learn_row(self, row: Row, label: int, weight: float) -> None:
+        self._leader = label
 
-    def predict_proba(self, features: Features) -> Shares:
-        return np.eye(1, len(self._counts), self._leader).repeat(len(features), axis=0)
+    def test_then_train(self, chunk: Chunk) -> NDArray[np.int32]:
+        labels = np.append(np.int32(self._leader), chunk.labels)
+        self._leader = int(labels[-1])
+        return labels[:-1]
+
+
+class _Majority(_Baseline):
+    def learn_row(self, row: Row, label: int, weight: float) -> None:
+        self._counts[label] += 1
+        if self._counts[label] > self._counts[self._leader]:
+            self._leader = label
 
     def test_then_train(self, chunk: Chunk) -> NDArray[np.int32]:
         labels = chunk.labels
@@ -66,6 +78,3 @@ class _Majority(Predictor):
         self._counts += added
         self._leader = int(leaders[-1])
         return leaders[:-1]
-
-    def counters(self) -> dict[str, int]:
-        return {"model_bytes": self._counts.nbytes}

@@ -1,6 +1,7 @@
 """The one interface of all learners."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import Any, ClassVar
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from rhosweep.data_gen.schema import Schema
 from rhosweep.data_gen.stream import Chunk
+from rhosweep.errors import InputError
 from rhosweep.settings import Settings
 
 EVENT = np.dtype([("index", np.int64), ("kind", np.int32), ("member", np.int32)])
@@ -20,6 +22,8 @@ Weights = NDArray[np.float64] | None
 """One per instance. None weighs all with 1."""
 Shares = NDArray[np.float64]
 """Instances × classes, each row with a sum of 1. The first of its highest is the prediction."""
+Row = bytes
+"""One instance's features as float64. Packing a dict's values is quicker than making an array."""
 
 
 class EventKind(IntEnum):
@@ -62,6 +66,27 @@ class Predictor(Learner):
     def predict_proba(self, features: Features) -> Shares:
         """What it would predict for each row, were that the next instance. This changes nothing."""
 
+    def learn(self, features: Features, labels: Labels, weights: Weights = None) -> None:
+        """Learn the instances, and leave their arrays unchanged. Only a `Member` gets weights."""
+        self.test_then_train(self.stage(Chunk(features.copy(), labels.copy())))
+
+    def vote_on_row(self, row: Row) -> NDArray[Any]:
+        """Each class's votes, on any scale. The next call may overwrite them."""
+        return self.predict_proba(features_of(row))[0]  # type: ignore[no-any-return]
+
+    def learn_row(self, row: Row, label: int, weight: float) -> None:
+        weights = None if weight == 1 else np.array([weight], np.float64)
+        self.learn(features_of(row), np.array([label], np.int32), weights)
+
+    def widen(self, schema: Schema) -> None:
+        """Take more features and classes, which follow the known ones, and forget nothing.
+
+        Earlier instances lacked those features. One with no `levels` yet may come with any code.
+        """
+        raise InputError(
+            f"a new feature or label has come, and {type(self).__name__} has no method widen"
+        )
+
 
 class Member(Predictor):
     """A learner that can serve in an ensemble. It leaves the arrays that it is given unchanged."""
@@ -73,25 +98,50 @@ class Member(Predictor):
     def learn(self, features: Features, labels: Labels, weights: Weights = None) -> None:
         self.vote_then_learn(features, labels, weights)
 
-    def choose(self, features: Features, labels: Labels | None = None) -> NDArray[np.intp]:
-        """Each instance's predicted class. Given labels, each is then learnt."""
-        if labels is None:
-            return self.predict_proba(features).argmax(axis=1)
-        return self.vote_then_learn(features, labels, None).argmax(axis=1)
-
-    def vote_learn_and_check(
-        self, features: Features, labels: Labels, weights: NDArray[np.float64]
-    ) -> tuple[Shares, NDArray[np.bool_]]:
-        """`vote_then_learn`, and whether each instance is still got wrong once it is learnt."""
-        before, after = [], []
-        for row, weight in enumerate(weights):
-            one = slice(row, row + 1)
-            before.append(self.vote_then_learn(features[one], labels[one], weights[one]))
-            after.append(self.predict_proba(features[one]) if weight else before[-1])
-        return np.concatenate(before), np.concatenate(after).argmax(axis=1) != labels
-
     def test_then_train(self, staged: Chunk) -> Labels:
-        return self.choose(*staged).astype(np.int32)
+        return self.vote_then_learn(*staged, None).argmax(axis=1).astype(np.int32)
+
+    # These three take members of one class, so that a class can run them all in one call.
+
+    @staticmethod
+    def choices_of(members: Sequence[Any], features: Features, labels: Labels | None) -> Labels:
+        """Members × instances: the predicted class. Given labels, each instance is then learnt."""
+        shares = (
+            one.predict_proba(features)
+            if labels is None
+            else one.vote_then_learn(features, labels, None)
+            for one in members
+        )
+        return np.array([own.argmax(axis=1) for own in shares], np.int32)
+
+    @staticmethod
+    def shares_of(members: Sequence[Any], features: Features) -> NDArray[np.float64]:
+        """Members × instances × classes."""
+        return np.array([member.predict_proba(features) for member in members])
+
+    @staticmethod
+    def teach_and_check(
+        members: Sequence[Any], features: Features, labels: Labels, weights: NDArray[np.float64]
+    ) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+        """Each one's `vote_then_learn` with its line of weights, and what it then gets wrong."""
+        before, after = [], []
+        for member, row in np.ndindex(weights.shape):
+            one, model = slice(row, row + 1), members[member]
+            before.append(model.vote_then_learn(features[one], labels[one], weights[member, one]))
+            after.append(model.predict_proba(features[one]) if weights[member, row] else before[-1])
+        shape = (*weights.shape, -1)
+        return np.reshape(before, shape), np.reshape(after, shape).argmax(axis=2) != labels
+
+
+def features_of(row: Row) -> Features:
+    return np.ndarray((1, len(row) // 8), np.float64, row)
+
+
+def padded(array: NDArray[Any], shape: Sequence[int], filling: float = 0) -> NDArray[Any]:
+    """A copy of `array` that has grown to `shape`."""
+    larger = np.full(shape, filling, array.dtype)
+    larger[tuple(map(slice, array.shape))] = array
+    return larger
 
 
 def as_shares(votes: NDArray[Any]) -> Shares:

@@ -1,9 +1,10 @@
-"""Features that have names and come and go, as the rows of numbers and codes that forests read."""
+"""Features that have names and come and go, as the rows of numbers and codes that learners read."""
 
 import math
 import operator
 import re
 import struct
+import zlib
 from collections.abc import Hashable, Iterable, Mapping
 from decimal import Decimal
 from numbers import Real
@@ -13,10 +14,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from rhosweep.data_gen.schema import Feature
 from rhosweep.errors import InputError
+from rhosweep.learners.learner import Row
 
 MOST_FEATURES = 200_000
 _NUMBERS = (Real, Decimal, np.bool_)
+_SPARSEST = 16
 _DECIMAL_TEXT = re.compile(r"\s*[-+]?\d*\.\d+([eE][-+]?\d+)?\s*")
 
 
@@ -27,15 +31,10 @@ def is_missing(value: Any) -> bool:
 def as_frame(table: Any) -> pd.DataFrame:
     if hasattr(table, "toarray"):  # One of scipy's sparse matrices.
         table = table.toarray()
-    return pd.DataFrame(table.to_pandas() if hasattr(table, "to_pandas") else table)
-
-
-def as_series(labels: Any) -> pd.Series:
-    if len(getattr(labels, "shape", ())) < 2:
-        return pd.Series(labels.to_pandas() if hasattr(labels, "to_pandas") else labels)
-    if labels.shape[1:] != (1,):
-        raise InputError(f"y needs one label a row, and has the shape {labels.shape}")
-    return as_frame(labels).iloc[:, 0]
+    frame = pd.DataFrame(table.to_pandas() if hasattr(table, "to_pandas") else table)
+    if frame.columns.has_duplicates:
+        raise InputError(f"two columns are called {frame.columns[frame.columns.duplicated()][0]!r}")
+    return frame
 
 
 class NamedFeatures:
@@ -44,36 +43,38 @@ class NamedFeatures:
     It is nominal if that value is text or if it is listed in `nominal`. Predicting adds nothing.
     """
 
-    def __init__(self, nominal: Iterable[Hashable], absent: float) -> None:
+    def __init__(self, nominal: Iterable[Hashable], absent: float = math.nan) -> None:
         self._listed, self._absent = list(nominal), absent
         self.columns: dict[Hashable, int] = {}
+        self.features: list[Feature] = []
         self.levels: dict[int, dict[Any, int]] = {}
         """The codes of each nominal column."""
         self._prepare()
 
-    def nominate(self, names: Iterable[Hashable]) -> None:
-        """Treat these as listed in `nominal`, unless they already have a column."""
-        self._listed += (name for name in names if name not in self.columns)
-
-    def write_known(self, x: Mapping[Any, Any], row: memoryview) -> bool:
-        """The quick way, for an `x` with exactly the known features and nothing new or None."""
+    def known_row(self, x: Mapping[Any, Any]) -> Row | None:
+        """The quick way, for a dict with nothing new that has a fair share of the features."""
         # A Counter or defaultdict would make up a value for a feature that it lacks.
-        if type(x) is not dict or len(x) != len(self.columns):
-            return False
+        if type(x) is not dict:
+            return None
+        if len(x) != (width := len(self.columns)) and (
+            _SPARSEST * len(x) < width or len(x := self._all_absent | x) != width
+        ):
+            return None
         try:
             values = self._values_of(x)
             if self.levels:
                 values = list(values)
                 for column, codes in self.levels.items():
-                    values[column] = codes[values[column]]
-            self._pack(row, 0, *values)
+                    level = values[column]
+                    values[column] = math.nan if level is None else codes[level]
+            return self._pack(*values)
         except (KeyError, TypeError, struct.error):
-            return False
-        return True
+            return None
 
-    def row(self, x: Mapping[Any, Any], learning: bool) -> NDArray[np.float64]:
-        if not hasattr(x, "items"):
-            raise InputError(f"an instance is a dict of features, not a {type(x).__name__}")
+    def row(self, x: Mapping[Any, Any], learning: bool) -> Row:
+        if (known := self.known_row(x)) is not None:
+            return known
+        _require_dict(x)
         for name, value in x.items():
             self._check(name, value)
         if learning:
@@ -90,16 +91,12 @@ class NamedFeatures:
                 row[column] = (
                     self._code(column, value, learning) if column in self.levels else value
                 )
-        return row
+        return row.tobytes()
 
     def check_frame(
         self, frame: pd.DataFrame, learning: bool = True
     ) -> dict[int, dict[Hashable, bool]]:
         """Refuse what `row` would. Return the new features by the row of their first value."""
-        if frame.columns.has_duplicates:
-            raise InputError(
-                f"two columns are called {frame.columns[frame.columns.duplicated()][0]!r}"
-            )
         arrivals: dict[int, dict[Hashable, bool]] = {}
         for name, cells in frame.items():
             numeric = pd.api.types.is_numeric_dtype(cells)
@@ -135,10 +132,11 @@ class NamedFeatures:
         """Give columns to those that are new, in an order that does not depend on the caller's."""
         new = sorted((name for name in is_text if name not in self.columns), key=str)
         if len(self.columns) + len(new) > MOST_FEATURES:
-            raise InputError(f"a forest takes at most {MOST_FEATURES:,} features")
+            raise InputError(f"a model takes at most {MOST_FEATURES:,} features")
         for name in new:
-            if is_text[name] or name in self._listed:
+            if nominal := is_text[name] or name in self._listed:
                 self.levels[len(self.columns)] = {}
+            self.features.append(Feature(str(name), () if nominal else None))
             self.columns[name] = len(self.columns)
         if new:
             self._prepare()
@@ -176,18 +174,61 @@ class NamedFeatures:
         names = list(self.columns)
         self._blank = np.full(len(names), self._absent)
         self._blank[list(self.levels)] = math.nan
-        self._pack = struct.Struct(f"{len(names)}d").pack_into
+        self._pack = struct.Struct(f"{len(names)}d").pack
+        self._all_absent: dict[Any, Any] = dict.fromkeys(names, self._absent)
+        self._all_absent.update((names[column], None) for column in self.levels)
         # With a single name, itemgetter gives no tuple.
         self._values_of: Any = (
             operator.itemgetter(*names) if len(names) > 1 else lambda x: [x[n] for n in names]
         )
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: vars(self)[name] for name in ("_listed", "_absent", "columns", "levels")}
+        kept = "_listed", "_absent", "columns", "features", "levels"
+        return {name: vars(self)[name] for name in kept}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self._prepare()
+
+
+class HashedWords(NamedFeatures):
+    """Counts of words, each added to one of a fixed number of columns."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__(())
+        self.features = [Feature(str(column), counts_words=True) for column in range(width)]
+
+    def known_row(self, x: Mapping[Any, Any]) -> Row:
+        _require_dict(x)
+        row = np.zeros(len(self.features))
+        for word, count in x.items():
+            if not is_missing(count):
+                if not (isinstance(count, _NUMBERS) and 0 <= float(count) < math.inf):
+                    raise InputError(f"with word_columns, {word!r} needs a count, not {count!r}")
+                row[self._column_of(word)] += float(count)
+        return row.tobytes()
+
+    def check_frame(
+        self, frame: pd.DataFrame, learning: bool = True
+    ) -> dict[int, dict[Hashable, bool]]:
+        for word, counts in frame.items():
+            for count in _distinct(counts):
+                self.known_row({word: count})
+        return {}
+
+    def rows(self, frame: pd.DataFrame, learning: bool) -> NDArray[np.float64]:
+        rows = np.zeros((len(frame), len(self.features)))
+        for word, counts in frame.items():
+            rows[:, self._column_of(word)] += counts.to_numpy(np.float64, na_value=0)
+        return rows
+
+    def _column_of(self, word: Hashable) -> int:
+        return zlib.crc32(str(word).encode(errors="replace")) % len(self.features)
+
+
+def _require_dict(x: Any) -> None:
+    if not hasattr(x, "items"):
+        raise InputError(f"an instance is a dict of features, not a {type(x).__name__}")
 
 
 def _distinct(cells: pd.Series) -> Iterable[Any]:

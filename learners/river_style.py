@@ -1,32 +1,29 @@
 """Any kind of learner as a river classifier."""
 
 import copy
-import math
+import itertools
 import pickle
 import secrets
-import zlib
-from collections import deque
 from collections.abc import Hashable, Iterable, Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from pydantic import Field, StrictInt
+from river import base
 
-from rhosweep.data_gen.schema import Feature, Schema
-from rhosweep.data_gen.stream import Chunk, chunk_rows
+from rhosweep.data_gen.schema import Schema
+from rhosweep.data_gen.stream import chunk_rows
 from rhosweep.errors import InputError
-from rhosweep.learners.learner import EVENT, Features, Predictor, Shares
-from rhosweep.learners.named_features import NamedFeatures, as_frame, as_series, is_missing
-from rhosweep.learners.nested import as_predictor
+from rhosweep.learners.learner import EVENT, Member, Predictor, Row
+from rhosweep.learners.named_features import HashedWords, NamedFeatures, as_frame
+from rhosweep.learners.named_labels import NamedLabels, as_series
+from rhosweep.learners.nested import as_predictor, build_learner
 from rhosweep.learners.registry import parse_learner
-from rhosweep.learners.river_classifier import RiverClassifier, distinct_labels, new_labels, plain
 from rhosweep.settings import Settings
 
-_MOST_REPLAYED = 10_000
-_MOST_REPLAYED_CELLS = 2**22
-_MOST_WIDENINGS = 200
+_MOST_WEIGHT = 1_000_000
 
 
 class Options(Settings):
@@ -34,12 +31,12 @@ class Options(Settings):
     nominal_attributes: list[Hashable] | None = None
     word_columns: StrictInt | None = Field(None, ge=1, le=2**16)
 
+    def drawn_seed(self) -> int:
+        return secrets.randbits(63) if self.seed is None else self.seed
 
-class RiverStyle(RiverClassifier):
+
+class RiverStyle(base.Classifier):
     """A subclass names a `kind`, and takes that kind's keys as further arguments.
-
-    A learner is built for fixed features and classes. When an instance brings a new one, the
-    learner is built again, and learns the latest 10,000 instances again.
 
     Parameters
     ----------
@@ -53,6 +50,8 @@ class RiverStyle(RiverClassifier):
     """
 
     kind: ClassVar[str]
+    _most_arrivals: ClassVar[float] = 200
+    """Of instances that bring new features."""
 
     def __init__(
         self,
@@ -64,155 +63,174 @@ class RiverStyle(RiverClassifier):
         self.seed, self.nominal_attributes = seed, nominal_attributes
         self.word_columns, self.settings = word_columns, settings
         options = Options.parse({name: plain(getattr(self, name)) for name in Options.model_fields})
-        # As a table, since the settings of a model that is named by its class do not pickle.
-        table = {**plain(settings), "kind": self.kind}
-        self._table = parse_learner(table).model_dump(by_alias=True)
-        self._seed = secrets.randbits(63) if options.seed is None else options.seed
-        self._features = NamedFeatures(options.nominal_attributes or (), math.nan)
-        self._classes: dict[Any, int] = {}
-        self._latest: deque[tuple[NDArray[np.float64], int]] = deque()
-        self._learner: Predictor | None = None
-        self._shape: tuple[Any, ...] = ()
-        self._seen = self._unlearnt = self._first = self._widenings = 0
-        self._earlier_events = np.empty(0, EVENT)
+        self._seed, self._settings = options.drawn_seed(), parse_learner(self._table())
+        self._features = NamedFeatures(options.nominal_attributes or ())
+        if options.word_columns:
+            self._features = HashedWords(options.word_columns)
+        self._labels, self._arrivals = NamedLabels(), 0
+        self._learner: Any = None
+        """Built for the first instance, and widened for each new feature or label."""
+        self._shape: tuple[int, int] | None = None
 
-    def learn_one(self, x: Mapping[Any, Any], y: Any) -> None:
-        self._take(x, y)
-        self._catch_up()
-
-    def learn_many(self, X: Any, y: Iterable[Any]) -> None:
-        """`learn_one` on each row of a DataFrame in turn, only faster."""
-        frame, labels = as_frame(X), as_series(y)
-        rows = _records(frame)
-        if len(rows) != len(labels):
-            raise InputError(f"X has {len(rows):,} rows, so y needs as many values")
-        # A fault in a late row must not leave the earlier ones learnt.
-        new_labels(distinct_labels(labels)[1], self._classes)
-        if not self.word_columns:
-            self._features.check_frame(frame)
-        self._features.nominate(frame.columns[frame.dtypes == "category"])
+    def learn_one(self, x: Mapping[Any, Any], y: Any, w: float = 1.0) -> None:
+        """Learn one instance, with the weight `w`."""
+        row = self._features.known_row(x)
         try:
-            for x, label in zip(rows, labels.tolist(), strict=True):
-                self._take(x, label)
-        finally:
-            self._catch_up()
+            label = self._labels.indices.get(y)
+        except TypeError:
+            label = None
+        if w != 1:
+            self._check_weights(w, w)
+        if row is None or label is None or self._shape is None:
+            row, label = self._admit(x, y)
+        self._learner.learn_row(row, label, w)
+
+    def predict_one(self, x: Mapping[Any, Any], **_: Any) -> Any:
+        """The label with most votes, or None before anything is learnt."""
+        row, labels = (
+            self._features.known_row(x) or self._features.row(x, False),
+            self._labels.labels,
+        )
+        if len(labels) < 2:
+            return labels[0] if labels else None
+        return labels[self._learner.vote_on_row(row).argmax()]
 
     def predict_proba_one(self, x: Mapping[Any, Any], **_: Any) -> dict[Any, float]:
-        return dict(zip(self._classes, self._shares([x])[0].tolist(), strict=True))
+        """Each label's share of the votes. Where nothing votes, the shares are equal."""
+        row, labels = self._features.row(x, learning=False), self._labels.labels
+        votes = self._learner.vote_on_row(row).tolist() if len(labels) > 1 else [0] * len(labels)
+        total = sum(votes)
+        return {
+            label: count / total if total else 1 / len(votes)
+            for label, count in zip(labels, votes, strict=True)
+        }
 
-    def predict_proba_many(self, X: Any) -> pd.DataFrame:
-        """`predict_proba_one` for each row of a DataFrame, with a column per label."""
-        frame, labels = as_frame(X), pd.Index(list(self._classes), tupleize_cols=False)
-        return pd.DataFrame(self._shares(_records(frame)), frame.index, labels)
+    def learn_many(self, X: Any, y: Iterable[Any], w: Any = 1.0) -> None:
+        """`learn_one` on each row of a DataFrame in turn, only faster."""
+        frame, labels, weights = as_frame(X), as_series(y), np.asarray(w, np.float64)
+        if len(labels) != len(frame) or weights.shape not in ((), (len(frame),)):
+            raise InputError(f"X has {len(frame):,} rows, so y and w need as many values")
+        if weighted := np.any(weights != 1):
+            self._check_weights(weights.min(), weights.max())
+        arrivals = self._features.check_frame(frame)
+        self._check_arrivals(len(arrivals))
+        known, indices = len(self._labels.labels), self._labels.index_all(labels)
+        # The learner meets each feature and label at the row that brings it.
+        widths, width = {}, len(self._features.features)
+        for row in sorted(arrivals):
+            self._features.add(arrivals[row])
+            widths[row] = len(self._features.features)
+        self._arrivals += len(arrivals)
+        rows, weights = self._features.rows(frame, True), np.broadcast_to(weights, len(frame))
+        classes = np.maximum(np.maximum.accumulate(indices) + 1, known)
+        firsts = np.flatnonzero(np.diff(classes, prepend=known)).tolist()
+        for start, stop in itertools.pairwise(sorted({*self._starts(frame), *widths, *firsts})):
+            width, part = widths.get(start, width), slice(start, stop)
+            self._grow(width, int(classes[start]))
+            lesson = np.ascontiguousarray(rows[part, :width]), indices[part]
+            self._learner.learn(*lesson, weights[part] if weighted else None)
 
     def predict_many(self, X: Any) -> pd.Series:
         """`predict_one` for each row of a DataFrame."""
-        shares = self.predict_proba_many(X)
-        if not self._classes:
+        shares, labels = self.predict_proba_many(X), self._labels.labels
+        if not labels:
             return pd.Series([None] * len(shares), shares.index, object)
-        return shares.idxmax(axis=1)
+        return pd.Series(labels).take(shares.to_numpy().argmax(axis=1)).set_axis(shares.index)
+
+    def predict_proba_many(self, X: Any) -> pd.DataFrame:
+        """`predict_proba_one` for each row of a DataFrame, with a column per label."""
+        frame, labels = as_frame(X), pd.Index(self._labels.labels, tupleize_cols=False)
+        self._features.check_frame(frame, learning=False)
+        rows, shares = self._features.rows(frame, False), np.ones((len(frame), len(labels)))
+        for start, stop in itertools.pairwise(self._starts(frame) if len(labels) > 1 else ()):
+            shares[start:stop] = self._learner.predict_proba(rows[start:stop])
+        return pd.DataFrame(shares, frame.index, labels)
 
     def events(self) -> NDArray[np.void]:
         """Alarms, warnings and replacements so far, as `learner.EVENT` records."""
-        events = np.array(self._learner.events() if self._learner else [], EVENT)
-        events["index"] += self._first
-        return np.concatenate([self._earlier_events, events])
+        return self._learner.events() if self._learner else np.empty(0, EVENT)
 
     def findings(self) -> dict[str, Any]:
-        """What a sweep would store as `findings`, since the learner was last built."""
+        """What a sweep would store as `findings`."""
         return copy.deepcopy(self._learner.findings()) if self._learner else {}
 
-    def _shares(self, instances: list[Mapping[Any, Any]]) -> Shares:
-        rows = [self._row(x, learning=False) for x in instances]
-        if self._learner is None or len(self._classes) == 1 or not rows:
-            return np.ones((len(rows), len(self._classes)))
-        return self._learner.predict_proba(np.array(rows))
+    def clone(
+        self, new_params: dict[str, Any] | None = None, include_attributes: bool = False
+    ) -> Self:
+        """An untrained copy, or with `include_attributes` a trained one."""
+        if include_attributes and new_params:
+            raise InputError("a trained model cannot change its parameters")
+        if include_attributes:
+            return copy.deepcopy(self)
+        # river would look for a nested model among the attributes, and not in `settings`.
+        return super().clone(self.settings | (new_params or {}))
 
-    def _row(self, x: Mapping[Any, Any], learning: bool) -> NDArray[np.float64]:
-        if not hasattr(x, "items"):
-            raise InputError(f"an instance is a dict of features, not a {type(x).__name__}")
-        if self.word_columns:
-            return _hashed(x, self.word_columns)
-        row = np.empty(len(self._features.columns))
-        return row if self._features.write_known(x, row.data) else self._features.row(x, learning)
+    def _table(self) -> dict[str, Any]:
+        return {**plain(self.settings), "kind": self.kind}
 
-    def _take(self, x: Mapping[Any, Any], y: Any) -> None:
-        new_labels([y], self._classes)
-        if self._widenings >= _MOST_WIDENINGS and x.keys() - self._features.columns.keys():
+    def _build(self, schema: Schema) -> Predictor:
+        return as_predictor(build_learner(self._settings, schema, self._seed))
+
+    def _admit(self, x: Mapping[Any, Any], y: Any) -> tuple[Row, int]:
+        self._labels.check([y])
+        width = len(self._features.features)
+        if self._arrivals >= self._most_arrivals:
+            self._check_arrivals(bool(x.keys() - self._features.columns.keys()))
+        row, label = self._features.row(x, learning=True), self._labels.index(y)
+        self._arrivals += len(self._features.features) > width
+        self._grow(len(self._features.features), len(self._labels.labels))
+        return row, label
+
+    def _grow(self, width: int, labels: int) -> None:
+        if self._shape == (shape := (width, max(2, labels))):
+            return
+        names = (*map(str, self._labels.labels[:labels]), *["unseen"] * (2 - labels))
+        schema, self._shape = Schema(tuple(self._features.features[:width]), names), None
+        if self._learner is None:
+            self._learner = self._build(schema)
+        else:
+            self._learner.widen(schema)
+        self._shape = shape
+
+    def _starts(self, frame: pd.DataFrame) -> list[int]:
+        """Of the chunks of a frame, and its end."""
+        step = chunk_rows(Schema(tuple(self._features.features), ()))
+        return [*range(0, len(frame), step), len(frame)]
+
+    def _check_arrivals(self, more: int) -> None:
+        if self._arrivals + more > self._most_arrivals:
             raise InputError(
-                f"{_MOST_WIDENINGS} instances have brought new features: "
+                f"over {self._most_arrivals} instances bring new features: "
                 "if these are words, set word_columns=1024"
             )
-        known = len(self._features.columns)
-        row = self._row(x, learning=True)
-        self._widenings += len(self._features.columns) > known
-        label = self._classes.setdefault(y, len(self._classes))
-        if self._shape != (shape := self._needed_shape()):
-            self._catch_up()
-            self._rebuild(shape)
-        self._latest.append((row, label))
-        self._seen, self._unlearnt = self._seen + 1, self._unlearnt + 1
-        if len(self._latest) > min(_MOST_REPLAYED, _MOST_REPLAYED_CELLS // (len(row) + 1)):
-            if self._unlearnt == len(self._latest):
-                self._catch_up()
-            self._latest.popleft()
 
-    def _needed_shape(self) -> tuple[Any, ...]:
-        """Room for levels comes in steps, with a spare code for one that is only predicted."""
-        rooms = [max(8, 1 << len(codes).bit_length()) for codes in self._features.levels.values()]
-        return max(2, len(self._classes)), len(self._features.columns), *rooms
+    def _check_weights(self, lowest: float, highest: float) -> None:
+        if not 0 <= lowest <= highest <= _MOST_WEIGHT:
+            raise InputError(f"a weight must be a number from 0 to {_MOST_WEIGHT:,}")
+        if not isinstance(self._learner or self._build(Schema((), ("a", "b"))), Member):
+            raise InputError(f"{self} takes no weights")
 
-    def _rebuild(self, shape: tuple[Any, ...]) -> None:
-        classes, _, *rooms = self._shape = shape
-        levels = dict(zip(self._features.levels, map(_numbered, rooms), strict=True))
-        features = [Feature(str(n), levels.get(at)) for n, at in self._features.columns.items()]
-        features += (Feature(n, counts_words=True) for n in _numbered(self.word_columns or 0))
-        self._schema = Schema(tuple(features), _numbered(classes))
-        events, self._unlearnt = self.events(), len(self._latest)
-        self._first = self._seen - self._unlearnt
-        self._earlier_events = events[events["index"] < self._first]
-        learner = parse_learner(self._table).build(self._schema, self._seed)
-        self._learner = as_predictor(learner, self._schema)
-
-    def _catch_up(self) -> None:
-        while self._learner and self._unlearnt:
-            count = min(self._unlearnt, chunk_rows(self._schema))
-            taken = [self._latest[at - self._unlearnt] for at in range(count)]
-            self._unlearnt -= count
-            rows = _padded([row for row, _ in taken], len(self._schema.features))
-            chunk = Chunk(rows, np.array([label for _, label in taken], np.int32))
-            self._learner.test_then_train(self._learner.stage(chunk))
+    @property
+    def _multiclass(self) -> bool:
+        return True
 
     @property
     def _raw_memory_usage(self) -> int:
         # river would walk Python's objects, and compiled trees are not among them.
-        return len(pickle.dumps(self))
+        size = self._learner.counters().get("model_bytes", 0) if self._learner else 0
+        return size + len(pickle.dumps((self._features, self._labels)))
 
 
-def _records(frame: pd.DataFrame) -> list[Mapping[Any, Any]]:
-    if frame.columns.has_duplicates:
-        raise InputError(f"two columns are called {frame.columns[frame.columns.duplicated()][0]!r}")
-    return list(frame.to_dict("records")) if len(frame.columns) else [{}] * len(frame)
+def plain(given: Any) -> Any:
+    """Parameters as a sweep file has them: a table for a model, and no scalars of numpy's."""
+    if isinstance(given, RiverStyle):
+        return given._table()
+    if isinstance(given, base.Base):
+        return {"kind": f"{__name__}:cloned", "model": given}
+    if isinstance(given, Mapping):
+        return {key: plain(value) for key, value in given.items()}
+    return given.item() if isinstance(given, np.generic) else given
 
 
-def _numbered(count: int) -> tuple[str, ...]:
-    return tuple(map(str, range(count)))
-
-
-def _padded(rows: list[NDArray[np.float64]], width: int) -> Features:
-    """Earlier instances lack the features that came later."""
-    padded = np.full((len(rows), width), math.nan)
-    for place, row in zip(padded, rows, strict=True):
-        place[: len(row)] = row
-    return padded
-
-
-def _hashed(counts: Mapping[Any, Any], width: int) -> NDArray[np.float64]:
-    row = np.zeros(width)
-    for word, count in counts.items():
-        if is_missing(count):
-            continue
-        if not (isinstance(count, int | float | np.number) and 0 <= count < math.inf):
-            raise InputError(f"with word_columns, {word!r} needs a count, not {count!r}")
-        row[zlib.crc32(str(word).encode(errors="replace")) % width] += count
-    return row
+def cloned(model: base.Base) -> base.Base:
+    return model.clone()

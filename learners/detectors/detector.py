@@ -43,6 +43,9 @@ class Detector(ABC):
     def scan(self, features: Features, labels: Labels, predictions: Labels) -> Alarm | None:
         """`watch`, without keeping count."""
 
+    def widen(self, schema: Schema) -> None:  # noqa: B027
+        """Take more features and classes, which follow the known ones."""
+
     def events(self) -> NDArray[np.void]:
         return alarm_events(self._alarms)
 

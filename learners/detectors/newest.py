@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rhosweep.learners.learner import Features, Labels
+from rhosweep.learners.learner import Features, Labels, padded
 
 
 class Newest:
@@ -26,14 +26,14 @@ class Newest:
         return self._labels[self._start : self._stop]
 
     def extend(self, features: Features, labels: Labels) -> None:
-        count, width = min(len(labels), self.size), features.shape[1]
+        count, width = features.shape
+        if count > self.size:
+            return self.extend(features[count - self.size :], labels[count - self.size :])
         self.keep(self.size - count)
         if self._stop + count > len(self._labels) or width > self._features.shape[1]:
             self._move(2 * (len(self) + count), width)
-        added = slice(self._stop, self._stop + count)
-        self._features[added] = features[len(labels) - count :]
-        self._labels[added] = labels[len(labels) - count :]
-        self._stop += count
+        added, self._stop = slice(self._stop, self._stop + count), self._stop + count
+        self._features[added], self._labels[added] = features, labels
 
     def fill(self, features: Features, labels: Labels) -> int:
         """Take the first of these instances until the window is full. Return how many."""
@@ -46,7 +46,5 @@ class Newest:
         self._start = max(self._start, self._stop - count)
 
     def _move(self, rows: int, width: int) -> None:
-        features, labels = np.full((rows, width), np.nan), np.zeros(rows, np.int32)
-        features[: len(self), : self._features.shape[1]] = self.features
-        labels[: len(self)] = self.labels
+        features, labels = padded(self.features, (rows, width), np.nan), padded(self.labels, [rows])
         self._features, self._labels, self._start, self._stop = features, labels, 0, len(self)

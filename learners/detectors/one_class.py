@@ -1,12 +1,11 @@
 """The one-class drift detector, OCDD. Gozuacik and Can, Artificial Intelligence Review 54, 2021."""
 
-from collections.abc import Container
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 from sklearn.svm import OneClassSVM
 
+from rhosweep.data_gen.schema import Schema
 from rhosweep.learners.detectors.detector import Alarm, Detector
 from rhosweep.learners.detectors.newest import Newest
 from rhosweep.learners.detectors.settings import OneClassSettings
@@ -21,13 +20,17 @@ _NO_LEVEL = -1
 class OneClass(Detector):
     """Signals drift when too many of the last instances are outliers. It reads no label."""
 
-    def __init__(self, settings: OneClassSettings, nominal: Container[int]) -> None:
+    def __init__(self, settings: OneClassSettings, schema: Schema) -> None:
         super().__init__()
-        self._settings, self._nominal = settings, nominal
+        self._settings = settings
+        self.widen(schema)
         self._window = Newest(settings.window)
         self._boundary: Boundary | None = None
         self._flags = np.empty(0, bool)
         """Which of the last instances were outliers: one fewer than a window at most."""
+
+    def widen(self, schema: Schema) -> None:
+        self._nominal = np.array([f.levels is not None for f in schema.features], bool)
 
     def scan(self, features: Features, labels: Labels, predictions: Labels) -> Alarm | None:
         read = 0
@@ -62,9 +65,7 @@ class OneClass(Detector):
             self._fit()
 
     def _fit(self) -> None:
-        features = self._window.features
-        nominal = np.array([column in self._nominal for column in range(features.shape[1])], bool)
-        self._boundary = Boundary(features, nominal, self._settings)
+        self._boundary = Boundary(self._window.features, self._nominal, self._settings)
 
 
 class Boundary:

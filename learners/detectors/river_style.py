@@ -1,16 +1,14 @@
 """The detectors and the wrapper in river's style: one instance at a time, as dicts and labels."""
 
-import math
-import secrets
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from river import base
 
 from rhosweep.data_gen.files.target import MOST_CLASSES
+from rhosweep.data_gen.schema import Schema
 from rhosweep.errors import InputError
 from rhosweep.learners.detectors.detector import Alarm, Detector
 from rhosweep.learners.detectors.four_rates import FourRates
@@ -21,9 +19,10 @@ from rhosweep.learners.detectors.settings import (
     WindowForestSettings,
 )
 from rhosweep.learners.detectors.window_forest import WindowForest
-from rhosweep.learners.named_features import NamedFeatures, as_series, is_missing
-from rhosweep.learners.river_classifier import distinct_labels, new_labels, plain
-from rhosweep.learners.river_style import Options, RiverStyle
+from rhosweep.learners.learner import features_of
+from rhosweep.learners.named_features import NamedFeatures, is_missing
+from rhosweep.learners.named_labels import NamedLabels, as_series
+from rhosweep.learners.river_style import Options, RiverStyle, plain
 
 Instance = Mapping[Any, Any]
 
@@ -62,7 +61,7 @@ class LinearFourRates(_Stepwise):
             raise InputError(f"classes is a count from 2 to {MOST_CLASSES:,}, not {classes!r}")
         self.classes, self.settings = classes, settings
         self._detector: FourRates = FourRates(FourRatesSettings.parse(plain(settings)), classes)
-        self._classes: dict[Any, int] = {}
+        self._labels = NamedLabels(classes, "set `classes`")
 
     @property
     def warning_detected(self) -> bool:
@@ -73,7 +72,7 @@ class LinearFourRates(_Stepwise):
         """A prediction of None, as from a model that has learnt nothing, is skipped."""
         self._alarm = None
         if isinstance(y_pred, np.ndarray) or not is_missing(y_pred):
-            pair = np.array([self._index(y_true), self._index(y_pred)], np.int32)
+            pair = np.array([self._labels.index(y_true), self._labels.index(y_pred)], np.int32)
             self._alarm = self._detector.watch(_NO_FEATURES, pair[:1], pair[1:])
 
     def update_many(self, y_true: Iterable[Any], y_pred: Iterable[Any]) -> NDArray[np.int64]:
@@ -82,7 +81,9 @@ class LinearFourRates(_Stepwise):
         if len(actual) != len(predicted):
             raise InputError(f"got {len(predicted):,} predictions for {len(actual):,} labels")
         rows = np.flatnonzero(predicted.notna())
-        labels, predictions = self._indexed(actual.iloc[rows]), self._indexed(predicted.iloc[rows])
+        labels, predictions = (
+            self._labels.index_all(one.iloc[rows]) for one in (actual, predicted)
+        )
         features, alarms, read, last = np.empty((len(rows), 0)), [], 0, None
         while alarm := self._detector.watch(features[read:], labels[read:], predictions[read:]):
             read, last = read + alarm.row + 1, alarm
@@ -90,14 +91,6 @@ class LinearFourRates(_Stepwise):
         if len(actual):
             self._alarm = last if alarms and rows[alarms[-1]] == len(actual) - 1 else None
         return rows[alarms]
-
-    def _indexed(self, labels: pd.Series) -> NDArray[np.int32]:
-        places, distinct = distinct_labels(labels)
-        return np.array([*map(self._index, distinct)], np.int32)[places]
-
-    def _index(self, label: Any) -> int:
-        new_labels([label], self._classes, self.classes, "set `classes`")
-        return self._classes.setdefault(label, len(self._classes))
 
 
 class WindowForestDetector(_Stepwise):
@@ -113,16 +106,15 @@ class WindowForestDetector(_Stepwise):
 
     def __init__(self, seed: int | None = None, **settings: Any) -> None:
         self.seed, self.settings = seed, settings
-        given = Options.parse({"seed": seed}).seed
-        drawn = secrets.randbits(64) if given is None else given
+        drawn = Options.parse({"seed": seed}).drawn_seed()
         self._detector = WindowForest(WindowForestSettings.parse(plain(settings)), drawn)
-        self._features = NamedFeatures((), math.nan)
-        self._classes: dict[Any, int] = {}
+        self._features = NamedFeatures(())
+        self._labels = NamedLabels()
 
     def update(self, x: Instance, y: Any) -> None:
-        new_labels([y], self._classes)
-        row = self._features.row(x, learning=True)[None]
-        label = np.array([self._classes.setdefault(y, len(self._classes))], np.int32)
+        self._labels.check([y])
+        row = features_of(self._features.row(x, learning=True))
+        label = np.array([self._labels.index(y)], np.int32)
         self._alarm = self._detector.watch(row, label, label)
 
 
@@ -140,11 +132,13 @@ class OCDD(_Stepwise):
     def __init__(self, nominal_attributes: list[Hashable] | None = None, **settings: Any) -> None:
         self.nominal_attributes, self.settings = nominal_attributes, settings
         nominal = Options.parse({"nominal_attributes": nominal_attributes}).nominal_attributes
-        self._features = NamedFeatures(nominal or (), math.nan)
-        self._detector = OneClass(OneClassSettings.parse(plain(settings)), self._features.levels)
+        self._features = NamedFeatures(nominal or ())
+        self._detector = OneClass(OneClassSettings.parse(plain(settings)), Schema((), ()))
 
     def update(self, x: Instance) -> None:
-        row = self._features.row(x, learning=True)[None]
+        width, row = len(self._features.features), features_of(self._features.row(x, learning=True))
+        if row.shape[1] > width:
+            self._detector.widen(Schema(tuple(self._features.features), ()))
         self._alarm = self._detector.watch(row, _ONE_CLASS, _ONE_CLASS)
 
 

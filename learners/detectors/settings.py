@@ -101,5 +101,4 @@ class OneClassSettings(_WindowSettings):
     def build(self, schema: Schema, seed: int) -> Detector:
         from rhosweep.learners.detectors.one_class import OneClass
 
-        nominal = {at for at, feature in enumerate(schema.features) if feature.levels is not None}
-        return OneClass(self, nominal)
+        return OneClass(self, schema)

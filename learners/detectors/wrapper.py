@@ -1,5 +1,7 @@
 """Any learner paired with any detector."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,8 +11,8 @@ from rhosweep.data_gen.stream import Chunk
 from rhosweep.learners.detectors.detector import Alarm, alarm_events
 from rhosweep.learners.detectors.newest import Newest
 from rhosweep.learners.detectors.wrapper_settings import WithDetectorSettings
-from rhosweep.learners.learner import Features, Labels, Predictor, Shares
-from rhosweep.learners.nested import as_predictor
+from rhosweep.learners.learner import Features, Labels, Predictor, Row, Shares, features_of
+from rhosweep.learners.nested import as_predictor, build_learner
 
 _FEWEST_ROWS_AHEAD = 32
 _AGE_PER_ROW_AHEAD = 8
@@ -25,7 +27,7 @@ class WatchedLearner(Predictor):
 
     def __init__(self, settings: WithDetectorSettings, schema: Schema, seed: int) -> None:
         self._settings, self._schema, self._seed = settings, schema, seed
-        self._classifier = settings.base.build(schema, seed)
+        self._classifier = build_learner(settings.base, schema, seed)
         self._detector = settings.detector.build(schema, part_seed(seed, "detector"))
         self._newest = Newest(settings.max_replay)
         self._resets: list[int] = []
@@ -48,7 +50,23 @@ class WatchedLearner(Predictor):
         return predictions
 
     def predict_proba(self, features: Features) -> Shares:
-        return as_predictor(self._classifier, self._schema).predict_proba(features)
+        return as_predictor(self._classifier).predict_proba(features)
+
+    def vote_on_row(self, row: Row) -> NDArray[Any]:
+        return as_predictor(self._classifier).vote_on_row(row)
+
+    def learn_row(self, row: Row, label: int, weight: float) -> None:
+        classifier, features = as_predictor(self._classifier), features_of(row)
+        pair = np.array([[label], [classifier.vote_on_row(row).argmax()]], np.int32)
+        classifier.learn_row(row, label, weight)
+        self._newest.extend(features, pair[0])
+        if alarm := self._first_reset(features, pair[0], pair[1]):
+            self._reset(alarm)
+
+    def widen(self, schema: Schema) -> None:
+        as_predictor(self._classifier).widen(schema)
+        self._detector.widen(schema)
+        self._schema = schema
 
     def events(self) -> NDArray[np.void]:
         return alarm_events(self._resets)
@@ -77,6 +95,6 @@ class WatchedLearner(Predictor):
     def _reset(self, alarm: Alarm) -> None:
         self._resets.append(self._detector.seen - 1)
         seed = part_seed(self._seed, len(self._resets)) % 2**31
-        self._classifier = self._settings.base.build(self._schema, seed)
+        self._classifier = build_learner(self._settings.base, self._schema, seed)
         if count := min(max(alarm.recent, self._settings.min_replay), len(self._newest)):
             self._run_classifier(self._newest.features[-count:], self._newest.labels[-count:])

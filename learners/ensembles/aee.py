@@ -1,11 +1,18 @@
 """Additive experts, AddExp.D. Kolter and Maloof, ICML 2005."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rhosweep.data_gen.schema import Schema
-from rhosweep.learners.ensembles.ensemble import Ensemble, expert_to_prune, label_votes, normalised
+from rhosweep.learners.ensembles.ensemble import (
+    Ensemble,
+    choices_of,
+    expert_to_prune,
+    label_votes,
+    normalised,
+)
 from rhosweep.learners.ensembles.settings import AeeSettings
-from rhosweep.learners.learner import Features, Labels, Member, Shares, as_shares
+from rhosweep.learners.learner import Features, Labels
 
 _ROWS_AHEAD = 32
 """Every mistake brings an expert, and most are pruned within a few instances."""
@@ -17,17 +24,12 @@ class Aee(Ensemble):
         self._settings = settings
         self.members, self.weights = [self.new_member()], [1.0]
 
-    def predict_proba(self, features: Features) -> Shares:
-        choices = [expert.choose(features) for expert in self.members]
-        return as_shares(label_votes(choices, self.weights, self.classes))
+    def votes(self, features: Features) -> NDArray[np.float64]:
+        return label_votes(choices_of(self.members, features), self.weights, self.classes)
 
     def advance(self, features: Features, labels: Labels) -> Labels:
         features, labels, settings = features[:_ROWS_AHEAD], labels[:_ROWS_AHEAD], self._settings
-
-        def choices_from(start: int, expert: Member) -> list[int]:
-            return [0] * start + expert.choose(features[start:], labels[start:]).tolist()
-
-        choices, predictions = [choices_from(0, expert) for expert in self.members], []
+        choices, predictions = choices_of(self.members, features, labels).tolist(), []
         for row, label in enumerate(labels.tolist()):
             votes, weights = [0.0] * self.classes, []
             for own, weight in zip(choices, self.weights, strict=True):
@@ -41,7 +43,8 @@ class Aee(Ensemble):
                     retired = self.members.pop(pruned)
                     del weights[pruned], choices[pruned]
                 self.members.append(self.new_member(retired))
-                choices.append(choices_from(row, self.members[-1]))
+                rest = choices_of(self.members[-1:], features[row:], labels[row:])
+                choices.append([0] * row + rest[0].tolist())
                 weights.append(settings.gamma)  # The weights had a sum of 1.
             self.weights = normalised(weights)
         return np.array(predictions, np.int32)

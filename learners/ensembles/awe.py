@@ -7,7 +7,7 @@ from rhosweep.data_gen.schema import Schema
 from rhosweep.learners.detectors.newest import Newest
 from rhosweep.learners.ensembles.ensemble import Ensemble
 from rhosweep.learners.ensembles.settings import AweSettings
-from rhosweep.learners.learner import Features, Labels, Member, Shares, as_shares
+from rhosweep.learners.learner import Features, Labels, Member, as_shares
 
 
 class Awe(Ensemble):
@@ -19,15 +19,14 @@ class Awe(Ensemble):
         self.weights: list[float] = []
         self.new_member()  # Loads its kernels off the clock.
 
-    def predict_proba(self, features: Features) -> Shares:
-        votes = np.zeros((len(features), self.classes))
-        for model, weight in zip(self.members, self.weights, strict=False):
-            if weight:
-                votes += weight * model.predict_proba(features)
-        return as_shares(votes)
+    def votes(self, features: Features) -> NDArray[np.float64]:
+        if not self.weights:
+            return np.zeros((len(features), self.classes))
+        shares = self.members[0].shares_of(self.members[: len(self.weights)], features)
+        return np.sum(shares * np.array(self.weights)[:, None, None], axis=0)  # type: ignore[no-any-return]
 
     def advance(self, features: Features, labels: Labels) -> Labels:
-        shares = self.predict_proba(features[: self._block.fill(features, labels)])
+        shares = as_shares(self.votes(features[: self._block.fill(features, labels)]))
         if len(self._block) == self._block.size:
             self._weigh_and_add(self._block.features, self._block.labels)
             self._block.keep(0)
@@ -35,28 +34,21 @@ class Awe(Ensemble):
 
     def _weigh_and_add(self, features: Features, labels: Labels) -> None:
         settings = self._settings
-        errors = [self._cross_validated_error(features, labels)]
-        errors += [_errors(model, features, labels).mean() for model in self.members]
-        models = [self._fitted(features, labels), *self.members]
+        folds, held_out = np.arange(len(labels)) % settings.folds, np.empty(len(labels))
+        model = None
+        for fold in range(settings.folds):
+            held, model = folds == fold, self.new_member(model)
+            model.learn(features[~held], labels[~held])
+            held_out[held] = _errors(model, features[held], labels[held])
+        errors = [held_out.mean(), *(_errors(old, features, labels).mean() for old in self.members)]
+        models = [self.new_member(model), *self.members]
+        models[0].learn(features, labels)
         best = np.argsort(errors, kind="stable")[: settings.kept]
         self.members = [models[at] for at in best]
         priors = np.bincount(labels) / len(labels)
         error_of_chance = float(np.sum(priors * (1 - priors) ** 2))
         weights = [max(0.0, error_of_chance - errors[at]) for at in best[: settings.voters]]
-        self.weights = weights if any(weights) else [1.0] * len(weights)
-
-    def _cross_validated_error(self, features: Features, labels: Labels) -> float:
-        folds, errors = np.arange(len(labels)) % self._settings.folds, np.empty(len(labels))
-        for fold in range(self._settings.folds):
-            held = folds == fold
-            model = self._fitted(features[~held], labels[~held])
-            errors[held] = _errors(model, features[held], labels[held])
-        return float(errors.mean())
-
-    def _fitted(self, features: Features, labels: Labels) -> Member:
-        model = self.new_member()
-        model.learn(features, labels)
-        return model
+        self.weights = [weight for weight in weights if weight] or [1.0] * len(weights)
 
 
 def _errors(model: Member, features: Features, labels: Labels) -> NDArray[np.float64]:

@@ -7,9 +7,15 @@ from rhosweep.data_gen.schema import Schema
 from rhosweep.data_gen.seeds import part_seed
 from rhosweep.learners.detectors.detector import Alarm
 from rhosweep.learners.detectors.newest import Newest
-from rhosweep.learners.ensembles.ensemble import Ensemble, expert_to_prune, label_votes, normalised
+from rhosweep.learners.ensembles.ensemble import (
+    Ensemble,
+    choices_of,
+    expert_to_prune,
+    label_votes,
+    normalised,
+)
 from rhosweep.learners.ensembles.settings import DaeSettings
-from rhosweep.learners.learner import EventKind, Features, Labels, Member, Shares, as_shares
+from rhosweep.learners.learner import EventKind, Features, Labels, Member
 
 _FEWEST_ROWS_AHEAD = 256
 
@@ -24,9 +30,12 @@ class Dae(Ensemble):
         self._newest = Newest(settings.max_replay)
         self._last_drift = 0
 
-    def predict_proba(self, features: Features) -> Shares:
-        choices = [expert.choose(features) for expert in self.members]
-        return as_shares(label_votes(choices, self.weights, self.classes))
+    def votes(self, features: Features) -> NDArray[np.float64]:
+        return label_votes(choices_of(self.members, features), self.weights, self.classes)
+
+    def widen(self, schema: Schema) -> None:
+        super().widen(schema)
+        self._detector.widen(schema)
 
     def advance(self, features: Features, labels: Labels) -> Labels:
         if (left := self._settings.warm_up - self.seen) > 0:
@@ -34,21 +43,23 @@ class Dae(Ensemble):
         # Each drift means voting again on the rest, so look no further ahead than they are apart.
         ahead = max(_FEWEST_ROWS_AHEAD, self.seen - self._last_drift)
         features, labels = features[:ahead], labels[:ahead]
-        choices = [self._choices(expert, features, labels) for expert in self.members]
-        predictions, start = np.empty(len(labels), np.int32), 0
+        predictions = np.empty(len(labels), np.int32)
+        choices, start = self._choices(self.members, features, labels), 0
         while True:
-            predictions[start:] = self._vote(choices)
-            alarm = self._detector.watch(features[start:], labels[start:], predictions[start:])
-            stop = start + alarm.row + 1 if alarm else len(labels)
-            self._newest.extend(features[start:stop], labels[start:stop])
+            predictions[start:] = vote = self._vote(choices)
+            alarm = self._detector.watch(features, labels, vote)
             if alarm is None:
+                self._newest.extend(features, labels)
                 return predictions
-            pruned = self._adapt(alarm, stop - 1)
-            if stop == len(labels) or self._settings.training == "at-drift":
-                return predictions[:stop]
-            choices = [own[stop - start :] for at, own in enumerate(choices) if at != pruned]
-            choices.append(self._choices(self.members[-1], features[stop:], labels[stop:]))
-            start = stop
+            read = alarm.row + 1
+            self._newest.extend(features[:read], labels[:read])
+            features, labels, start = features[read:], labels[read:], start + read
+            pruned = self._adapt(alarm, start - 1)
+            if not len(labels) or self._settings.training == "at-drift":
+                return predictions[:start]
+            kept = [at for at in range(len(choices)) if at != pruned]
+            newcomers = self._choices(self.members[-1:], features, labels)
+            choices = np.concatenate([choices[kept, read:], newcomers])
 
     def _warm_up(self, features: Features, labels: Labels) -> Labels:
         """Experts that learnt the same would be the same, so each has its own weights."""
@@ -58,12 +69,13 @@ class Dae(Ensemble):
             for expert, weights in zip(self.members, draws.T, strict=True)
         ]
         self._newest.extend(features, labels)
-        return self._vote(choices)
+        return self._vote(np.array(choices))
 
-    def _choices(self, expert: Member, features: Features, labels: Labels) -> NDArray[np.intp]:
-        return expert.choose(features, labels if self._settings.training == "continuous" else None)
+    def _choices(self, experts: list[Member], features: Features, labels: Labels) -> Labels:
+        learning = self._settings.training == "continuous"
+        return choices_of(experts, features, labels if learning else None)
 
-    def _vote(self, choices: list[NDArray[np.intp]]) -> Labels:
+    def _vote(self, choices: Labels) -> Labels:
         return label_votes(choices, self.weights, self.classes).argmax(axis=1).astype(np.int32)
 
     def _adapt(self, alarm: Alarm, row: int) -> int | None:

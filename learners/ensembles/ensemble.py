@@ -5,7 +5,7 @@ call, and only a member that joins within the slice needs another.
 """
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,18 @@ from rhosweep.data_gen.schema import Schema
 from rhosweep.data_gen.seeds import part_seed
 from rhosweep.data_gen.stream import Chunk
 from rhosweep.learners.ensembles.settings import EnsembleSettings, Pruning
-from rhosweep.learners.learner import EVENT, EventKind, Features, Labels, Member, Predictor
+from rhosweep.learners.learner import (
+    EVENT,
+    EventKind,
+    Features,
+    Labels,
+    Member,
+    Predictor,
+    Row,
+    Shares,
+    as_shares,
+    features_of,
+)
 from rhosweep.learners.members.tree import HoeffdingTree
 from rhosweep.learners.nested import build_member
 
@@ -33,18 +44,40 @@ class Ensemble(Predictor):
         self._events: list[tuple[int, int, int]] = []
 
     @abstractmethod
+    def votes(self, features: Features) -> NDArray[np.float64]:
+        """Instances × classes, on any scale."""
+
+    @abstractmethod
     def advance(self, features: Features, labels: Labels) -> Labels:
         """Test and train on the first few of these instances. Return their predictions."""
 
     def test_then_train(self, staged: Chunk) -> Labels:
-        predictions, done = np.empty(len(staged.labels), np.int32), 0
-        step = min(_MOST_ROWS, _MOST_VOTES // self.classes)
+        predictions, done, step = np.empty(len(staged.labels), np.int32), 0, self._step()
         while done < len(predictions):
             part = slice(done, done + step)
             made = self.advance(staged.features[part], staged.labels[part])
             predictions[done : done + len(made)] = made
             done, self.seen = done + len(made), self.seen + len(made)
         return predictions
+
+    def predict_proba(self, features: Features) -> Shares:
+        parts = np.array_split(features, len(features) // self._step() + 1)
+        return as_shares(np.concatenate([self.votes(part) for part in parts]))
+
+    def vote_on_row(self, row: Row) -> NDArray[Any]:
+        return self.votes(features_of(row)).ravel()
+
+    def learn_row(self, row: Row, label: int, weight: float) -> None:
+        self.advance(features_of(row), np.array([label], np.int32))
+        self.seen += 1
+
+    def _step(self) -> int:
+        return min(_MOST_ROWS, _MOST_VOTES // self.classes)
+
+    def widen(self, schema: Schema) -> None:
+        self._schema, self.classes = schema, len(schema.classes)
+        for member in self.members:
+            member.widen(schema)
 
     def new_member(self, retired: Member | None = None) -> Member:
         """An untrained one, which may be made of one that is no longer needed."""
@@ -67,20 +100,22 @@ class Ensemble(Predictor):
         return {"model_bytes": sum(sizes), "members": len(self.members)}
 
 
-def label_votes(
-    choices: Sequence[NDArray[np.intp]], weights: Sequence[float], classes: int
-) -> NDArray[np.float64]:
+def choices_of(members: list[Member], features: Features, labels: Labels | None = None) -> Labels:
+    """Members × instances: the predicted class. Given labels, each instance is then learnt."""
+    return members[0].choices_of(members, features, labels)
+
+
+def label_votes(choices: Labels, weights: list[float], classes: int) -> NDArray[Any]:
     """Instances × classes: the weight of the experts that chose each.
 
-    >>> label_votes([np.array([0, 1]), np.array([1, 1])], [0.75, 0.25], 2).tolist()
+    >>> label_votes(np.array([[0, 1], [1, 1]]), [0.75, 0.25], 2).tolist()
     [[0.75, 0.25], [0.0, 1.0]]
     """
-    rows = len(choices[0])
+    rows = choices.shape[1]
     if rows == 1:
-        return np.bincount(np.concatenate(choices), weights, classes)[None].astype(np.float64)
-    cells = np.array(choices) + classes * np.arange(rows)
-    votes = np.bincount(cells.ravel(), np.repeat(weights, rows), rows * classes)
-    return votes.reshape(rows, classes).astype(np.float64, copy=False)
+        return np.bincount(choices.ravel(), weights, classes)[None]
+    cells = choices + classes * np.arange(rows)
+    return np.bincount(cells.ravel(), np.repeat(weights, rows), rows * classes).reshape(-1, classes)
 
 
 def expert_to_prune(weights: list[float], rule: Pruning) -> int:

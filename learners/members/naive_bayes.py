@@ -1,15 +1,15 @@
 """Naive Bayes: the root of a tree that never splits, times a multinomial over counts."""
 
 import math
-from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rhosweep.compiled.jit import entry_point
-from rhosweep.data_gen.schema import Feature, Schema
+from rhosweep.data_gen.schema import Schema
 from rhosweep.errors import InputError
-from rhosweep.learners.learner import Features, Labels, Member, Shares, Weights, as_shares
+from rhosweep.learners.learner import Features, Labels, Member, Shares, Weights, as_shares, padded
 from rhosweep.learners.members.arrays import INDICES, LESSON, MATRIX, REALS, lesson_of
 from rhosweep.learners.members.settings import HoeffdingTreeSettings, NaiveBayesSettings
 from rhosweep.learners.members.tree import HoeffdingTree
@@ -22,32 +22,37 @@ _NO_FAULT = -1
 
 
 def naive_bayes(settings: NaiveBayesSettings, schema: Schema) -> Member:
-    def is_count(feature: Feature) -> bool:
-        if settings.likelihood == "auto":
-            return feature.counts_words
-        return settings.likelihood == "multinomial" and feature.levels is None
+    if settings.likelihood == "multinomial" or _are_counts(settings, schema).any():
+        return _Multinomial(settings, schema)
+    return HoeffdingTree(_ROOT, schema)
 
-    counted = np.array([is_count(feature) for feature in schema.features], bool)
-    if not counted.any():
-        return HoeffdingTree(_ROOT, schema.features, len(schema.classes))
-    return _Multinomial(schema.features, counted, len(schema.classes), settings.smoothing)
+
+def _are_counts(settings: NaiveBayesSettings, schema: Schema) -> NDArray[np.bool_]:
+    if settings.likelihood == "multinomial":
+        return np.array([feature.levels is None for feature in schema.features], bool)
+    words = np.array([feature.counts_words for feature in schema.features], bool)
+    return words & (settings.likelihood == "auto")
 
 
 class _Multinomial(Member):
-    def __init__(
-        self,
-        features: Sequence[Feature],
-        counted: NDArray[np.bool_],
-        classes: int,
-        smoothing: float,
-    ) -> None:
-        self._features = features
-        self._counted, self._others = np.flatnonzero(counted), np.flatnonzero(~counted)
-        self._counts = np.full((len(self._counted), classes), smoothing)
-        self._totals = self._counts.sum(axis=0)
+    def __init__(self, settings: NaiveBayesSettings, schema: Schema) -> None:
+        self._settings, self._counts, self._totals = settings, np.zeros((0, 0)), np.zeros(0)
         # It gives the classes' prior shares, even where it has no feature.
-        self._root = HoeffdingTree(_ROOT, [features[int(at)] for at in self._others], classes)
+        self._root = HoeffdingTree(_ROOT, self._take_counts(schema))
         _weigh_counts()
+
+    def widen(self, schema: Schema) -> None:
+        self._root.widen(self._take_counts(schema))
+
+    def _take_counts(self, schema: Schema) -> Schema:
+        """Make room for the features that are counts. Return a schema of the others."""
+        self._features, counted = schema.features, _are_counts(self._settings, schema)
+        self._counted, self._others = np.flatnonzero(counted), np.flatnonzero(~counted)
+        shape = len(self._counted), len(schema.classes)
+        added = padded(np.zeros_like(self._counts), shape, self._settings.smoothing)
+        self._counts = padded(self._counts, shape) + added
+        self._totals = padded(self._totals, shape[1:]) + added.sum(axis=0)
+        return replace(schema, features=tuple(schema.features[at] for at in self._others.tolist()))
 
     def predict_proba(self, features: Features) -> Shares:
         evidence = self._evidence(features, None, None)

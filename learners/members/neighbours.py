@@ -5,7 +5,7 @@ and 1 for another level. The words of a text add 2 × (1 − cosine) between the
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import types
@@ -13,7 +13,17 @@ from numpy.typing import NDArray
 
 from rhosweep.compiled.jit import entry_point, inlined
 from rhosweep.data_gen.schema import Schema
-from rhosweep.learners.learner import Features, Labels, Member, Shares, Weights, as_shares
+from rhosweep.learners.learner import (
+    Features,
+    Labels,
+    Member,
+    Row,
+    Shares,
+    Weights,
+    as_shares,
+    features_of,
+    padded,
+)
 from rhosweep.learners.members.arrays import INDICES, LESSON, MATRIX, REALS, lesson_of
 from rhosweep.learners.members.settings import NeighboursSettings
 
@@ -39,22 +49,29 @@ _WINDOW = types.NamedTuple((MATRIX, INDICES, REALS, REALS, INDICES, REALS, REALS
 
 class Neighbours(Member):
     def __init__(self, settings: NeighboursSettings, schema: Schema) -> None:
+        self._most_slots, self._learnt = settings.window, 0
+        reals, indices, nearest = np.zeros(0), np.zeros(0, int), np.zeros(settings.neighbours, int)
+        self._window = _Window(
+            np.zeros((0, 0)), indices, reals, reals, indices, reals, reals, nearest
+        )
+        self.widen(schema)
+        _search_and_store()
+
+    def widen(self, schema: Schema) -> None:
         kinds = [
             _WORD if feature.counts_words else _NUMBER if feature.levels is None else _LEVEL
             for feature in schema.features
         ]
-        self._most_slots, self._classes, self._learnt = settings.window, len(schema.classes), 0
-        self._window = _Window(
-            values=np.zeros((len(kinds), 0)),
-            labels=np.zeros(0, np.int64),
-            weights=np.zeros(0),
-            distances=np.zeros(0),
+        window, self._classes = self._window, len(schema.classes)
+        self._window = window._replace(
+            values=padded(window.values, (len(kinds), len(window.labels)), math.nan),
             kinds=np.array(kinds, np.int64),
-            lowest=np.full(len(kinds), math.inf),
-            highest=np.full(len(kinds), -math.inf),
-            nearest=np.zeros(settings.neighbours, np.int64),
+            lowest=padded(window.lowest, [len(kinds)], math.inf),
+            highest=padded(window.highest, [len(kinds)], -math.inf),
         )
-        _search_and_store()
+
+    def vote_on_row(self, row: Row) -> NDArray[Any]:
+        return self._run(features_of(row), None, None, voting=True).ravel()
 
     def predict_proba(self, features: Features) -> Shares:
         return as_shares(self._run(features, None, None, voting=True))
@@ -70,19 +87,17 @@ class Neighbours(Member):
     ) -> Reals:
         if labels is not None:
             self._make_room(self._learnt + len(labels))
-        votes, lesson = (
-            np.zeros((len(features), self._classes)),
-            lesson_of(features, labels, weights),
-        )
+        votes = np.zeros((len(features), self._classes))
+        lesson = lesson_of(features, labels, weights)
         self._learnt = _search_and_store()(*lesson, self._window, self._learnt, voting, votes)
         return votes
 
     def _make_room(self, instances: int) -> None:
         slots = len(self._window.labels)
         if slots < min(instances, self._most_slots):
-            more = min(max(instances, 2 * slots), self._most_slots) - slots
+            slots = min(max(instances, 2 * slots), self._most_slots)
             grown = {
-                name: np.concatenate([old, np.zeros((*old.shape[:-1], more), old.dtype)], axis=-1)
+                name: padded(old, (*old.shape[:-1], slots))
                 for name, old in zip(_Window._fields[:4], self._window, strict=False)
             }
             self._window = self._window._replace(**grown)

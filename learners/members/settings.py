@@ -43,7 +43,7 @@ class HoeffdingTreeSettings(MemberSettings):
     def build(self, schema: Schema, seed: int) -> Member:
         from rhosweep.learners.members.tree import HoeffdingTree
 
-        return HoeffdingTree(self, schema.features, len(schema.classes))
+        return HoeffdingTree(self, schema)
 
 
 class NaiveBayesSettings(MemberSettings):

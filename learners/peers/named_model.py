@@ -12,6 +12,7 @@ from rhosweep.data_gen.named_classes import (
     check_arguments,
     construct,
     find,
+    is_rivers,
     keywords,
     tables_in,
 )
@@ -34,7 +35,7 @@ class NamedModelSettings(NamedSettings, LearnerSettings):
         taken = keywords(maker)
         if isinstance(maker, type):
             _require_river_interface(kind, maker)
-        if _is_rivers(maker):
+        if is_rivers(maker):
             from river.base import Classifier
 
             if not (isinstance(maker, type) and issubclass(maker, Classifier)):
@@ -58,7 +59,7 @@ class NamedModelSettings(NamedSettings, LearnerSettings):
             return self.nominal
         makers = [find(table["kind"]) for table in tables_in(self._table())]
         takes_names = any("nominal_attributes" in keywords(maker) for maker in makers)
-        return "names" if takes_names or not _is_rivers(makers[0]) else "one-hot"
+        return "names" if takes_names or not is_rivers(makers[0]) else "one-hot"
 
     def build(self, schema: Schema, seed: int) -> Learner:
         from rhosweep.learners.peers.river_learner import RiverLearner
@@ -72,21 +73,10 @@ class NamedModelSettings(NamedSettings, LearnerSettings):
 
         model = construct(self._table(), offer)
         _require_river_interface(self.kind, model)
-        last_step = getattr(model, "_last_step", model)
-        # A class of one's own inherits "two classes only" without meaning it.
-        if len(schema.classes) > 2 and _is_rivers(type(last_step)) and not last_step._multiclass:
-            raise InputError(
-                f"{self.kind} tells two classes apart, and this stream has {len(schema.classes)}: "
-                "wrap it in river:multiclass.OneVsRestClassifier"
-            )
         return RiverLearner(model, schema, coding)
 
     def engine(self) -> str:
         return f"river {metadata.version('river')}" if self.kind.startswith(RIVER) else self.kind
-
-
-def _is_rivers(maker: Any) -> bool:
-    return bool(maker.__module__.startswith("river."))
 
 
 def _require_river_interface(kind: str, model: Any) -> None:

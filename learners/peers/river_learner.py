@@ -1,5 +1,6 @@
 """A model with river's `predict_one` and `learn_one` as a learner in a sweep."""
 
+import contextlib
 import gc
 import types
 from collections import UserDict
@@ -11,10 +12,20 @@ import numpy as np
 from numpy.typing import NDArray
 from river.tree.hoeffding_tree import HoeffdingTree
 
+from rhosweep.data_gen.named_classes import is_rivers
 from rhosweep.data_gen.schema import Schema
 from rhosweep.data_gen.stream import Chunk
 from rhosweep.errors import InputError
-from rhosweep.learners.learner import EVENT, EventKind, Learner
+from rhosweep.learners.learner import (
+    EVENT,
+    EventKind,
+    Features,
+    Labels,
+    Member,
+    Shares,
+    Weights,
+    as_shares,
+)
 
 Nominal = Literal["names", "codes", "one-hot"]
 Examples = list[tuple[dict[str, Any], int]]
@@ -22,17 +33,28 @@ Examples = list[tuple[dict[str, Any], int]]
 _MOST_ONE_HOT_COLUMNS = 10_000
 
 
-class RiverLearner(Learner):
+class RiverLearner(Member):
     """Labels are class indices, or False and True for two classes, as river's models expect."""
 
     def __init__(self, model: Any, schema: Schema, nominal: Nominal) -> None:
         self.model, self._nominal, self.tally = model, nominal, _Tally()
+        self.widen(schema)
+
+    def widen(self, schema: Schema) -> None:
+        last_step = getattr(self.model, "_last_step", self.model)
+        # A class of one's own inherits "two classes only" without meaning it.
+        if len(schema.classes) > 2 and is_rivers(type(last_step)) and not last_step._multiclass:
+            raise InputError(
+                f"{last_step} tells two classes apart, and there are {len(schema.classes)}: "
+                "wrap it in river:multiclass.OneVsRestClassifier"
+            )
         self._names = [feature.name for feature in schema.features]
         self._levels = {f.name: f.levels for f in schema.features if f.levels is not None}
         self._classes = len(schema.classes)
         # A model that has learnt nothing predicts None. That counts as the first class, as in MOA.
         self._indices: dict[Any, int] = {None: 0} | {index: index for index in range(self._classes)}
-        if nominal == "one-hot" and sum(map(len, self._levels.values())) > _MOST_ONE_HOT_COLUMNS:
+        levels = sum(map(len, self._levels.values()))
+        if self._nominal == "one-hot" and levels > _MOST_ONE_HOT_COLUMNS:
             raise InputError(
                 f"one-hot coding needs over {_MOST_ONE_HOT_COLUMNS:,} columns for this stream: "
                 'set nominal = "codes" or "names"'
@@ -50,13 +72,37 @@ class RiverLearner(Learner):
 
     def _recode(self, x: dict[str, Any]) -> None:
         for name, levels in self._levels.items():
+            code = x.get(name)
+            level = None if code is None else levels[int(code)] if levels else str(int(code))
             if self._nominal == "one-hot":
-                code = x.pop(name, None)
-                x.update((f"{name}={level}", float(i == code)) for i, level in enumerate(levels))
-            elif name in x:
-                x[name] = levels[int(x[name])]
+                x.pop(name, None)
+                hot = levels or [level] * (level is not None)
+                x.update((f"{name}={each}", float(each == level)) for each in hot)
+            elif level is not None:
+                x[name] = level
 
-    def test_then_train(self, staged: Examples) -> NDArray[np.int32]:
+    def predict_proba(self, features: Features) -> Shares:
+        rows = len(features)
+        return self.vote_then_learn(features, np.zeros(rows, np.int32), np.zeros(rows))
+
+    def vote_then_learn(self, features: Features, labels: Labels, weights: Weights) -> Shares:
+        """It learns an instance as often as its weight says, since few such models take one."""
+        votes = np.zeros((len(labels), self._classes))
+        for row, (x, y) in enumerate(self.stage(Chunk(features, labels))):
+            for label, share in self._votes_on(x).items():
+                votes[row, int(label)] = share
+            for _ in range(1 if weights is None else round(weights[row])):
+                self.model.learn_one(x, y)
+        return as_shares(np.nan_to_num(votes))
+
+    def _votes_on(self, x: dict[str, Any]) -> dict[Any, float]:
+        if probabilities := getattr(self.model, "predict_proba_one", None):
+            with contextlib.suppress(NotImplementedError):
+                return dict(probabilities(x))
+        label = self.model.predict_one(x)
+        return {} if label is None else {label: 1.0}
+
+    def test_then_train(self, staged: Any) -> NDArray[np.int32]:
         self.tally.earlier += len(self.tally.predictions)
         predictions = self.tally.predictions = []
         predict, learn = self.model.predict_one, self.model.learn_one

@@ -82,6 +82,7 @@ def test_a_detector_helps_after_a_new_rule(kind, base):
         ("hddm-a", {}, drift.binary.HDDMA),
         ("hddm-w", {}, drift.binary.HDDMW),
         ("kswin", {"seed": 3}, drift.KSWIN),
+        ("kswin", {"seed": 1, "alpha": 0.5, "window_size": 30, "stat_size": 9}, drift.KSWIN),
         ("river:drift.DummyDriftDetector", {"t_0": 50}, drift.DummyDriftDetector),
     ],
 )

@@ -29,7 +29,7 @@ def training_sets(monkeypatch):
         def __init__(self, features, labels, *_):
             sets.append(features.copy())
 
-        def shares(self, features):
+        def shares(self, features, classes):
             return np.tile(np.eye(2)[(features[:, 0] > 0).astype(int)], (5, 1, 1))
 
     monkeypatch.setattr(ensemble, "Committee", Recorded)
@@ -70,7 +70,8 @@ def test_each_treatment_of_missing_values(training_sets, missing, last_rows, pre
 @given(st.integers(0, 2**32), st.integers(1, 40))
 def test_imputed_values_are_the_mean_and_a_mode_of_all_observed(seed, step):
     features, _ = drifting([None, 5], rows=60, seed=seed, missing=0.3)
-    imputer = Imputer(np.array([False, True]))
+    imputer = Imputer()
+    imputer.widen(np.array([False, True]))
     for start in range(0, 60, step):
         imputer.observe(features[start : start + step])
     mean, mode = imputer.filled(np.full((1, 2), np.nan))[0]
@@ -86,7 +87,9 @@ def test_members_weigh_what_they_got_right_lately(monkeypatch, mode):
         random.dirichlet([1] * 3, (5, 200)),
     )
     monkeypatch.setattr(committee.Committee, "__init__", lambda *_: None)
-    monkeypatch.setattr(committee.Committee, "shares", lambda _, f: shares[:, f[:, 0].astype(int)])
+    monkeypatch.setattr(
+        committee.Committee, "shares", lambda _, f, n: shares[:, f[:, 0].astype(int)]
+    )
     table = SMALL | {"warm_up": 10, "block": 20, "weight_window": 15, "mode": mode}
     learner = built(table, schema_of([None], 3))
     predicted = predictions(learner, np.arange(200.0)[:, None], labels, step=7)

@@ -1,13 +1,23 @@
 import doctest
+import pickle
 
 import numpy as np
 import pandas as pd
 import pytest
-from river import checks, feature_extraction
+from river import (
+    checks,
+    datasets,
+    drift,
+    ensemble,
+    evaluate,
+    feature_extraction,
+    linear_model,
+    metrics,
+    tree,
+)
 
 import rhosweep
 from rhosweep.errors import InputError
-from rhosweep.learners import river_style
 from rhosweep.learners.ensembles import classifiers
 from tests.learners.made_up import drifting
 from tests.peers.running import built, predictions, schema_of
@@ -42,12 +52,53 @@ def test_it_predicts_as_in_a_sweep_once_it_has_met_all_classes(name):
     np.testing.assert_array_equal(model.events(), learner.events())
 
 
-def test_it_passes_rivers_checks():
-    checks.check_estimator(rhosweep.NaiveBayes(seed=1))
+@pytest.mark.parametrize("name", ["NaiveBayes", "DAE"])
+def test_it_passes_rivers_checks(name):
+    checks.check_estimator(getattr(rhosweep, name)(seed=1))
 
 
-def test_frames_give_the_model_that_single_instances_give(monkeypatch):
-    monkeypatch.setattr(river_style, "_MOST_REPLAYED", 100)
+def test_nothing_is_forgotten_however_late_a_feature_or_label_comes():
+    model = rhosweep.NaiveBayes()
+    model.learn_many(
+        pd.DataFrame({"sky": ["clear"] * 500 + ["grey"] * 30_000}), [1] * 500 + [2] * 30_000
+    )
+    for step in range(3000):
+        model.learn_one({"sky": "fog", "wind": step % 2 * 9 + step % 3}, 3 + step % 2)
+    asked = [{"sky": "clear"}, {"sky": "grey"}, {"wind": 1}, {"wind": 10}]
+    assert [*map(model.predict_one, asked)] == [1, 2, 3, 4]
+
+
+def test_single_models_take_weights_and_ensembles_refuse_them():
+    rows = [({"a": 1}, "light", {"w": 1})] * 3 + [({"a": 1}, "heavy", {"w": 9})]
+    one, many = rhosweep.NaiveBayes(), rhosweep.NaiveBayes()
+    evaluate.progressive_val_score([(x, y, {**w}) for x, y, w in rows], one, metrics.Accuracy())
+    many.learn_many(np.ones((4, 1)), ["light"] * 3 + ["heavy"], [1, 1, 1, 9])
+    assert one.predict_proba_one({}) == many.predict_proba_one({})
+    assert one.predict_proba_one({})["heavy"] == pytest.approx(0.75)
+    with pytest.raises(InputError, match="DAE takes no weights"):
+        rhosweep.DAE().learn_one({"a": 1}, 0, w=2)
+
+
+def test_models_nest_as_objects_in_both_directions():
+    def score(model):
+        model = pickle.loads(pickle.dumps(model.clone()))
+        return evaluate.progressive_val_score(datasets.Phishing(), model, metrics.Accuracy()).get()
+
+    rivers = {"kind": "river:tree.HoeffdingTreeClassifier", "grace_period": 20}
+    as_objects = tree.HoeffdingTreeClassifier(grace_period=20), drift.ADWIN(delta=0.5)
+    assert score(rhosweep.DAE(1, base=as_objects[0], detector=as_objects[1])) == score(
+        rhosweep.DAE(1, base=rivers, detector={"kind": "adwin", "delta": 0.5})
+    )
+    assert score(rhosweep.AWE(1, base=rhosweep.KNN(neighbours=1))) == score(
+        rhosweep.AWE(1, base={"kind": "knn", "neighbours": 1})
+    )
+    assert score(ensemble.SRPClassifier(rhosweep.HoeffdingTree(), n_models=3, seed=1)) > 0.8
+    binary = rhosweep.AEE(base=linear_model.LogisticRegression())
+    with pytest.raises(InputError, match="tells two classes apart"):
+        binary.learn_many(np.ones((3, 1)), list("abc"))
+
+
+def test_frames_give_the_model_that_single_instances_give():
     features, labels = drifting([None, 20, None], rows=900)
     frame = pd.DataFrame(features, columns=["a", "b", "c"]).assign(
         b=lambda f: "v" + f["b"].astype(str)
@@ -87,6 +138,15 @@ def test_words_are_hashed_and_without_that_are_refused_with_advice():
     for step in range(300):
         model.learn_one(f"{['awful', 'lovely'][step % 2]} phone number{step}", step % 2)
     assert (model.predict_one("a lovely day"), model.predict_one("just awful")) == (1, 0)
+    counts = [{"good": 2}, {"bad": 1, "film": 3}, {"good": 1, "film": 1}]
+    one, many = rhosweep.NaiveBayes(word_columns=8), rhosweep.NaiveBayes(word_columns=8)
+    many.learn_many(pd.DataFrame(counts), [1, 0, 1])
+    for x, label in zip(counts, [1, 0, 1], strict=True):
+        one.learn_one(x, label)
+    expected = [*map(one.predict_proba_one, counts)]
+    assert many.predict_proba_many(pd.DataFrame(counts)).to_dict("records") == [
+        *map(pytest.approx, expected)
+    ]
     plain = rhosweep.NoChange()
     with pytest.raises(InputError, match="set word_columns"):
         for step in range(300):

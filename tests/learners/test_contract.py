@@ -96,6 +96,55 @@ def test_chunks_and_saving_change_nothing(table):
     np.testing.assert_array_equal(resumed.events(), whole.events())
 
 
+WIDENED = {
+    **{kind: {"kind": kind} for kind in ("naive-bayes", "knn", "aee", "oza-adwin", "majority")},
+    "tree": {"kind": "hoeffding-tree", "grace_period": 20, "split_delta": 0.1},
+    "counts": {"kind": "naive-bayes", "likelihood": "multinomial"},
+    "dae": {"kind": "dae", "detector": "ddm"},
+    "adwin": {"kind": "adwin"},
+    "blocks": TABLES["block-ensemble"] | {"missing": "leave"},
+}
+
+
+def widened_and_whole(table, levels, known):
+    """Predictions, and labels, of a stream whose last features and third class come late."""
+    features, labels = drifting(levels, 3, 2 * ROWS, missing=0.02, noise=0)
+    features, labels, late = np.abs(features[:ROWS]), labels[:ROWS], 500
+    features[:late, known:], labels[:late] = np.nan, np.minimum(labels[:late], 1)
+    grown, whole = built(table, schema_of(levels[:known])), built(table, schema_of(levels, 3))
+    predictions(grown, features[:late, :known], labels[:late])
+    grown = pickle.loads(pickle.dumps(grown))
+    grown.widen(schema_of(levels, 3))
+    after = predictions(grown, features[late:], labels[late:])
+    return after, predictions(whole, features, labels)[late:], labels[late:]
+
+
+@pytest.mark.parametrize(("name", "known"), [("tree", 1), *((name, 7) for name in WIDENED)])
+def test_a_widened_learner_is_one_that_always_had_room(name, known):
+    levels = [None, 3, 40, None, 4, None, 2, None, None, 5, 50, None]
+    np.testing.assert_array_equal(*widened_and_whole(WIDENED[name], levels, known)[:2])
+
+
+def test_a_widened_tree_keeps_to_its_memory_limit():
+    table = {"kind": "hoeffding-tree", "grace_period": 20, "tree_memory_mib": 0.01}
+    features, labels = drifting([None] * 40, noise=0)
+    tree = built(table | {"tie_threshold": 1}, schema_of([None]))
+    empty = tree.counters()["model_bytes"]
+    predictions(tree, features[:500, :1], labels[:500])
+    tree.widen(schema_of([None] * 40, 3))
+    assert (
+        np.mean(predictions(tree, features[500:1000], labels[500:1000]) == labels[500:1000]) > 0.6
+    )
+    assert tree.counters()["model_bytes"] <= empty + 0.01 * 2**20
+
+
+@pytest.mark.parametrize("kind", ["dae", "awe", "lfr", "ocdd", "window-forest"])
+def test_a_widened_learner_learns_what_is_new(kind):
+    grown, whole, labels = widened_and_whole({"kind": kind}, [None, 3, 4], 2)
+    assert np.mean(grown == labels) > np.mean(whole == labels) - 0.05
+    assert 2 in grown
+
+
 def test_events_and_counters_have_the_stored_form(table):
     schema, features, labels = stream()
     learner = built(table, schema)

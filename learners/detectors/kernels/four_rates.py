@@ -19,6 +19,7 @@ CLOCK = np.dtype([("silent_for", np.int64), ("warned_for", np.int64)])
 NO_DRIFT = -1
 
 _TNR, _TPR, _NPV, _PPV = range(4)
+MIRRORED = [_TPR, _TNR, _PPV, _NPV]
 _GIVEN = types.Array(types.int32, 1, "C", readonly=True)
 
 

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import entr
 
-from rhosweep.data_gen.schema import Schema
+from rhosweep.data_gen.schema import Feature
 from rhosweep.learners.ensembles.block.preparation import commonest
-from rhosweep.learners.learner import EventKind, Features, Labels
+from rhosweep.learners.learner import EventKind, Features, Labels, padded
 
 OFFSETS = (-10, -5, 0, 5, 10)
 """The blocks that are tabulated, counted from the drift's."""
@@ -32,8 +32,8 @@ class Block(NamedTuple):
 class Attribution:
     """`drifts` describes the first hundred, as JSON. None stands for a block beyond the stream."""
 
-    def __init__(self, schema: Schema) -> None:
-        self._features = schema.features
+    def __init__(self) -> None:
+        self.features: tuple[Feature, ...] = ()
         self._blocks: deque[Block] = deque(maxlen=1 - OFFSETS[0])
         self._count = 0
         self._followed: dict[int, dict[str, Any]] = {}
@@ -42,6 +42,10 @@ class Attribution:
     def add(self, block: Block, drift: tuple[int, EventKind] | None) -> None:
         """The next whole block, with the index and pace of a drift in it."""
         self._blocks.append(block)
+        if self._blocks[0].features.shape[1] < (width := len(self.features)):
+            for place, old in enumerate(list(self._blocks)):
+                wider = padded(old.features, (len(old.labels), width), np.nan)
+                self._blocks[place] = old._replace(features=wider)
         self._count += 1
         if drift and len(self.drifts) < _MOST_DRIFTS:
             self.drifts.append(self._described(*drift))
@@ -59,7 +63,7 @@ class Attribution:
         earlier = len(labels) - len(self._blocks[-1].labels)
         bins = [
             _binned(values, earlier, feature.levels is not None)
-            for values, feature in zip(features.T, self._features, strict=True)
+            for values, feature in zip(features.T, self.features, strict=True)
         ]
         gains = np.array([information_gain(own, labels) for own in bins])
         divergences = np.array([divergence(own[:earlier], own[earlier:]) for own in bins])
@@ -71,7 +75,7 @@ class Attribution:
         }
         attributes = [
             {
-                "name": self._features[column].name,
+                "name": self.features[column].name,
                 "column": column,
                 "divergence": float(divergences[column]),
                 "gain": float(gains[column]),

@@ -13,7 +13,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
 from rhosweep.learners.ensembles.block.preparation import Encoder
-from rhosweep.learners.learner import Features, Labels, Shares, as_shares
+from rhosweep.learners.learner import Features, Labels, Shares, as_shares, padded
 
 NAMES = ("naive Bayes tree", "decision tree", "logistic regression", "random forest", "bagging")
 _FEWEST_ROWS_FOR_BAYES = 30
@@ -29,11 +29,10 @@ class Committee:
         features: Features,
         labels: Labels,
         nominal: NDArray[np.bool_],
-        classes: int,
         trees: int,
         seed: int,
     ) -> None:
-        self._priors = as_shares(np.bincount(labels, minlength=classes)[None])
+        self._counts = np.bincount(labels)
         self._present = np.unique(labels)
         self._models: list[Any] = []
         if len(self._present) < 2:
@@ -54,9 +53,11 @@ class Committee:
             for model in self._models:
                 model.fit(encoded, labels)
 
-    def shares(self, features: Features) -> NDArray[np.float64]:
+    def shares(self, features: Features, classes: int) -> NDArray[np.float64]:
         """Members × instances × classes."""
-        shares = np.tile(self._priors, (len(NAMES), len(features), 1))
+        shares = np.tile(
+            as_shares(padded(self._counts, [classes])[None]), (len(NAMES), len(features), 1)
+        )
         if self._models and len(features):
             encoded = self._encoder.encoded(features)
             shares[..., self._present] = [model.predict_proba(encoded) for model in self._models]

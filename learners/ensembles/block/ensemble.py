@@ -31,14 +31,13 @@ class BlockEnsemble(Predictor):
     """Until the first training set is whole, it predicts the majority class."""
 
     def __init__(self, settings: BlockEnsembleSettings, schema: Schema, seed: int) -> None:
-        self._settings, self._seed, self._classes = settings, seed, len(schema.classes)
-        self._nominal = np.array([f.levels is not None for f in schema.features], bool)
+        self._settings, self._seed = settings, seed
         self._majority = MajoritySettings().build(schema, seed)
         self._committee: Committee | None = None
-        self._imputer = Imputer(self._nominal)
+        self._imputer = Imputer()
         self._block, self._training = Newest(settings.warm_up), Newest(settings.max_rows)
         self._monitor = BlockMonitor(settings.block, settings.deviations, settings.mode == "online")
-        self._attribution = Attribution(schema)
+        self._attribution = Attribution()
         self._seen = self._fits = self._right_in_block = 0
         self._drift_in_block: tuple[int, EventKind] | None = None
         self._events: list[tuple[int, int, int]] = []
@@ -46,11 +45,19 @@ class BlockEnsemble(Predictor):
         self._weights = np.zeros((len(NAMES), 1))
         # Of each member, and then of their vote.
         self._right, self._squared_errors = np.zeros((2, len(NAMES) + 1))
+        self.widen(schema)
+
+    def widen(self, schema: Schema) -> None:
+        self._nominal = np.array([f.levels is not None for f in schema.features], bool)
+        self._classes, self._attribution.features = len(schema.classes), schema.features
+        self._majority.widen(schema)
+        self._imputer.widen(self._nominal)
 
     def predict_proba(self, features: Features) -> Shares:
         if self._committee is None:
             return self._majority.predict_proba(features)
-        return _vote(self._committee.shares(self._treated(_finite(features))), self._weights)
+        shares = self._committee.shares(self._treated(_finite(features)), self._classes)
+        return _vote(shares, self._weights)
 
     def test_then_train(self, staged: Chunk) -> Labels:
         features, labels = _finite(staged.features), staged.labels
@@ -69,7 +76,7 @@ class BlockEnsemble(Predictor):
     def _test(self, features: Features, labels: Labels) -> Labels:
         if self._committee is None:
             return self._majority.test_then_train(Chunk(features, labels))
-        shares = self._committee.shares(self._treated(features))
+        shares = self._committee.shares(self._treated(features), self._classes)
         vote = _vote(shares, self._weigh(shares.argmax(axis=2) == labels))
         shares = np.concatenate([shares, vote[None]])
         right = np.sum(shares.argmax(axis=2) == labels, axis=1)
@@ -114,9 +121,7 @@ class BlockEnsemble(Predictor):
             features, labels = self._training.features, self._training.labels
         self._fits += 1
         seed = part_seed(self._seed, self._fits) % 2**31
-        self._committee = Committee(
-            features, labels, self._nominal, self._classes, settings.trees, seed
-        )
+        self._committee = Committee(features, labels, self._nominal, settings.trees, seed)
 
     def events(self) -> NDArray[np.void]:
         return np.array(self._events, EVENT)

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 from numpy.typing import NDArray
 
-from rhosweep.learners.learner import Features
+from rhosweep.learners.learner import Features, padded
 
 _MOST_LEVELS = 100
 _FARTHEST = 1e6
@@ -15,11 +15,14 @@ _FARTHEST = 1e6
 class Imputer:
     """The mean or the mode of the values that were observed so far."""
 
-    def __init__(self, nominal: NDArray[np.bool_]) -> None:
-        self._usual, self._observed = np.full(len(nominal), np.nan), np.zeros(len(nominal))
-        self._levels: dict[int, Counter[float]] = {
-            int(at): Counter() for at in np.where(nominal)[0]
-        }
+    def __init__(self) -> None:
+        self._usual, self._observed = np.zeros(0), np.zeros(0)
+        self._levels: dict[int, Counter[float]] = {}
+
+    def widen(self, nominal: NDArray[np.bool_]) -> None:
+        self._usual = padded(self._usual, nominal.shape, np.nan)
+        self._observed = padded(self._observed, nominal.shape)
+        self._levels = {at: Counter() for at in np.flatnonzero(nominal).tolist()} | self._levels
 
     def filled(self, features: Features) -> Features:
         return np.where(np.isnan(features), self._usual, features)
