@@ -6,7 +6,7 @@ from typing import Self
 
 import pandas as pd
 
-from rhosweep.analysis.wording import lambda_text
+from rhosweep.analysis.wording import capitalised, joined, lambda_text
 from rhosweep.errors import InputError, unknown
 
 METRICS = {
@@ -55,13 +55,24 @@ class Basis:
         return COSTS.get(self.cost, self.cost)
 
     @property
+    def metric_heading(self) -> str:
+        return f"{capitalised(self.metric_name)} (%)"
+
+    @property
+    def cost_heading(self) -> str:
+        return capitalised(self.cost_name)
+
+    @property
     def is_timed(self) -> bool:
         return self.cost.endswith("seconds")
 
     def at(self, *values: Value) -> str:
         """`λ=3`, or `λ=2, 3 and 4`."""
-        *others, last = map(lambda_text, values)
-        return f"{self.symbol}={', '.join(others)}{' and ' if others else ''}{last}"
+        return f"{self.symbol}={joined(map(lambda_text, values))}"
+
+    def contender(self, learner: str, value: Value) -> str:
+        """`arf λ=3`, or whichever part of that there is."""
+        return learner if pd.isna(value) else f"{learner} {self.at(value)}".lstrip()
 
     def fitted_to(self, runs: pd.DataFrame) -> Self:
         """Other tools' tables have plain `seconds`."""

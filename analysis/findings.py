@@ -11,8 +11,10 @@ from rhosweep.analysis.combine import combined
 from rhosweep.analysis.means import RUN, SeedMeans, seed_means
 from rhosweep.analysis.reducer import Reduced, reduce
 from rhosweep.analysis.rho import RhoTable, rho_of_means
+from rhosweep.analysis.selection import Selection
 from rhosweep.analysis.stats.audit import audit_notes, timing_audit
 from rhosweep.analysis.stats.verdict import Verdicts, verdicts_of
+from rhosweep.analysis.tables.table import Table
 from rhosweep.analysis.wording import lambda_text, listed
 from rhosweep.sweep.manifest import MANIFEST
 
@@ -39,14 +41,20 @@ class Report:
     """As `timing_audit` gives it."""
     notes: tuple[str, ...]
     """What is missing or was left out, and the audit's findings if ρ rests on time."""
+    summary: tuple[str | Table, ...] = ()
+    """What the terminal shows of the page, besides ρ and the verdicts."""
 
 
-def analyse(sweeps: Sequence[Path], out: Path, basis: Basis) -> Report:
+def analyse(sweeps: Sequence[Path], out: Path, basis: Basis, only: Selection) -> Report:
     """Merge each sweep's finished runs into its `results.h5`, and judge them together."""
     reduced = [reduce(sweep) for sweep in sweeps]
     finished = [one.runs for one in reduced]
     runs = combined(sweeps, finished, finished)
     expected = combined(sweeps, [_expected(one, basis) for one in reduced], finished)
+    if only:
+        rows, done = only.rows(expected), expected["cpu_seconds"].notna().to_numpy()
+        runs = runs.iloc[(done.cumsum() - 1)[rows[done[rows]]]].reset_index(drop=True)
+        expected = expected.iloc[rows].reset_index(drop=True)
     missing = expected.loc[expected["cpu_seconds"].isna(), RUN].reset_index(drop=True)
     if len(runs):
         basis.require_columns(runs)

@@ -42,7 +42,7 @@ def seed_means(runs: pd.DataFrame, basis: Basis, shared_seeds: bool = False) -> 
     table["complete"] = _in_complete_block(table)
     notes = _left_out(table, basis)
     if shared_seeds:
-        table["complete"] &= _of_shared_seed(table)
+        table["complete"] &= of_shared_seed(table["learner"].where(table["complete"]), table)
     used = table.assign(**{name: table[name].where(table["complete"]) for name in _MEASURES})
     # Learners and streams keep the order in which they first appear.
     learner_codes, learners = pd.factorize(table["learner"])
@@ -59,11 +59,6 @@ def seed_means(runs: pd.DataFrame, basis: Basis, shared_seeds: bool = False) -> 
         return pd.DataFrame(means[measure].to_numpy(), rows, streams.rename("stream"))
 
     return SeedMeans(labelled("score"), labelled("cost"), basis, table[table["complete"]], notes)
-
-
-def shared_average(means: pd.DataFrame) -> pd.Series:
-    """Readers compare it between learners, so it is over the same streams or not at all."""
-    return means.dropna(axis="columns", how="all").mean(axis="columns", skipna=False)
 
 
 def refuse_repeats(table: pd.DataFrame, basis: Basis) -> None:
@@ -83,10 +78,10 @@ def _in_complete_block(table: pd.DataFrame) -> pd.Series:
     return found == table.groupby("learner")["value"].transform("nunique", dropna=False)
 
 
-def _of_shared_seed(table: pd.DataFrame) -> pd.Series:
+def of_shared_seed(learners: pd.Series, runs: pd.DataFrame) -> pd.Series:
     """Whether all learners on a run's stream have its seed. True on a stream where none is so."""
-    learners, streams = table["learner"].where(table["complete"]), table["stream"]
-    having = learners.groupby([streams, table["seed"]], dropna=False).transform("nunique")
+    streams = runs["stream"]
+    having = learners.groupby([streams, runs["seed"]], dropna=False).transform("nunique")
     shared = having == learners.groupby(streams).transform("nunique")
     return shared | ~shared.groupby(streams).transform("any")
 
@@ -94,7 +89,9 @@ def _of_shared_seed(table: pd.DataFrame) -> pd.Series:
 def _left_out(table: pd.DataFrame, basis: Basis) -> tuple[str, ...]:
     notes = []
     for learner, runs in table.groupby("learner", sort=False):
-        if runs["complete"].all():
+        # Without a grid, a run that is missing takes no other with it.
+        missing = runs[_MEASURES].isna().all(axis="columns") & (runs["value"].nunique() < 2)
+        if (runs["complete"] | missing).all():
             continue
         if runs["cost"].isna().all() and runs["score"].notna().any():
             notes.append(f"No run{of_learner(learner)} has a count of {basis.cost_name}.")

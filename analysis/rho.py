@@ -41,9 +41,9 @@ def rank(values: NDArray[np.float64]) -> NDArray[np.float64]:
     return BEST_RANK - (BEST_RANK - WORST_RANK) * (highest - values) / spread
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class RhoTable:
-    """ρ of each learner that has two or more λs."""
+    """ρ of each learner that has two or more λs. Prints as a table."""
 
     rho: pd.DataFrame
     """A row per `(learner, lambda)` and a column per stream. NaN where no seed is complete."""
@@ -60,6 +60,10 @@ class RhoTable:
     def average(self) -> pd.Series:
         """The mean of ρ over streams, per `(learner, lambda)`."""
         return self.rho.mean(axis="columns")
+
+    def __repr__(self) -> str:
+        table = pd.concat([self.rho, self.average.rename("Avg")], axis="columns")
+        return "\n".join([repr(table.round(2)), *self.notes])
 
     def best(self, learner: str, stream: str | None = None) -> list[Value]:
         """The λ with the highest ρ on `stream`, or on average. Several are a tie."""

@@ -1,13 +1,14 @@
 """ρ from anyone's table of accuracies and times."""
 
 import math
-import re
-import unicodedata
+from collections.abc import Iterator
 from dataclasses import astuple
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from rhosweep.analysis.basis import Basis
 from rhosweep.analysis.means import RUN
@@ -39,13 +40,14 @@ _NUMBERS: dict[str, _Limits] = {
     "seconds": (0, math.inf, "s", "of 0 or more"),
 }
 # Nothing, or a rule such as Markdown's |---|---|.
-_NO_CONTENT = re.compile(r"[:=+-]*")
+_NO_CONTENT = "^[:=+-]*$"
 
 
-def rho_of_table(path: Path | str, **basis: str) -> RhoTable:
+def rho_of_table(path: Path | str, encoding: str | None = None, **basis: str) -> RhoTable:
     """ρ from a table of `stream`, `lambda`, `accuracy`, `seconds`; `seed` and `learner`."""
     chosen = Basis(**basis)
-    source = _layout(chosen).read(Path(path), ReadOptions(header=True, missing=()))
+    options = ReadOptions.parse({"header": True, "missing": (), "encoding": encoding})
+    source = _layout(chosen).read(Path(path), options)
     try:
         cost = "seconds" if chosen.cost == "cpu_seconds" else chosen.cost
         runs = _parse_runs(_cells(source, chosen), chosen, source.table.decimal)
@@ -75,17 +77,19 @@ def _layout(basis: Basis) -> Layout:
 
 def _cells(source: Source, basis: Basis) -> pd.DataFrame:
     """The text of each cell, by line. The chosen score and cost are `accuracy` and `seconds`."""
-    rows: dict[int, list[str]] = {}
+    batches, rows = [], 0
     for batch in source.batches():
-        for *row, line in zip(*(column.to_pylist() for column in batch.columns), strict=True):
-            texts = [unicodedata.normalize("NFC", cell or "") for cell in row]
-            if not _NO_CONTENT.fullmatch("".join(texts)):
-                rows[line] = texts
-        if len(rows) > MOST_ROWS:
+        *columns, lines = batch.columns
+        texts = [
+            pc.utf8_normalize(column.cast(pa.string()).fill_null(""), "NFC") for column in columns
+        ]
+        empty = pc.match_substring_regex(pc.binary_join_element_wise(*texts, ""), _NO_CONTENT)
+        batches.append(pa.table([*texts, lines], batch.schema.names).filter(pc.invert(empty)))
+        if (rows := rows + len(batches[-1])) > MOST_ROWS:
             raise InputError(f"more rows than the limit of {MOST_ROWS:,}")
     if not rows:
         raise InputError("there are no rows under the header")
-    cells = pd.DataFrame(list(rows.values()), list(rows), list(source.columns), object)
+    cells = pa.concat_tables(batches).to_pandas().set_index("line")
     chosen = {role: cells[name] for role, name in _others(basis).items() if role != "lambda"}
     return cells.assign(**chosen, **{name: "" for name in RUN if name not in cells})
 
@@ -93,58 +97,61 @@ def _cells(source: Source, basis: Basis) -> pd.DataFrame:
 def _parse_runs(cells: pd.DataFrame, basis: Basis, decimal: str | None) -> pd.DataFrame:
     """A row per run, indexed by its line in the file."""
     limits = _NUMBERS | ({"accuracy": _KAPPA} if basis.metric.startswith("kappa") else {})
-    runs = pd.DataFrame(_numbers(cells, limits, decimal), cells.index)
+    runs = pd.DataFrame(dict(_numbers(cells, limits, decimal)))
     for name in ("learner", "stream", "seed"):
-        runs[name] = [*map(unguarded, cells[name])]
+        runs[name] = _unguarded(cells[name])
     _refuse_empty_cells(runs)
     _refuse_mixed_scales(runs, cells["accuracy"])
     if basis.along != "lambda" and basis.along in cells:
-        runs[basis.along] = [unguarded(cell) or None for cell in cells[basis.along]]
+        runs[basis.along] = _unguarded(cells[basis.along]).where(cells[basis.along] != "")
     _refuse_duplicates(runs, [key for key in dict.fromkeys([*RUN, basis.along]) if key in runs])
     if basis.along == "lambda" and (runs["seed"] == "").all():
         _refuse_gaps(runs)
     return runs
 
 
+def _unguarded(texts: pd.Series) -> pd.Series:
+    return texts.map({text: unguarded(text) for text in texts.unique()})
+
+
 def _numbers(
     cells: pd.DataFrame, limits: dict[str, _Limits], decimal: str | None
-) -> dict[str, list[float]]:
+) -> Iterator[tuple[str, pd.Series]]:
     """`1,234` takes the decimal mark of the table's other numbers. An empty cell is NaN."""
-    meanings = {name: _readings(list(cells[name].unique()), limits[name]) for name in _NUMBERS}
-    found = [possible for by_text in meanings.values() for possible in by_text.values()]
-    marks = {mark for possible in found if len(possible) == 1 for mark in possible}
-
-    def number(name: str, line: int, text: str) -> float:
-        possible = meanings[name][text]
-        values = set(possible.values())
-        if len(values) == 1:
-            return values.pop()
-        if not text:
-            return math.nan
-        if not values:
-            raise InputError(f"line {line}: {name} is {text!r}, not a number {limits[name][-1]}")
+    readings = {name: _readings(cells[name], limits[name]) for name in _NUMBERS}
+    marks = {
+        mark
+        for both in readings.values()
+        for mark in both
+        if (both[mark].notna() & both.isna().any(axis="columns")).any()
+    }
+    for name, both in readings.items():
+        texts, least, most = cells[name], both.min(axis="columns"), both.max(axis="columns")
+        if (wrong := least.isna() & (texts != "")).any():
+            line = wrong.idxmax()
+            raise InputError(
+                f"line {line}: {name} is {texts[line]!r}, not a number {limits[name][-1]}"
+            )
+        values = least.where(least == most)
         if len(marks) == 1:
-            return possible[next(iter(marks))]
-        if not marks and decimal and decimal in text:
-            return possible[decimal]
-        raise InputError(
-            f"line {line}: {name} {text!r} could be {min(values):g} or {max(values):g}; "
-            "write it without grouping the digits, or with a fourth decimal"
-        )
+            values = values.fillna(both[next(iter(marks))])
+        elif decimal and not marks:
+            values = values.fillna(both[decimal][texts.str.contains(decimal, regex=False)])
+        if (unclear := values.isna() & least.notna()).any():
+            line = unclear.idxmax()
+            raise InputError(
+                f"line {line}: {name} {texts[line]!r} could be {least[line]:g} or {most[line]:g}; "
+                "write it without grouping the digits, or with a fourth decimal"
+            )
+        yield name, values
 
-    return {name: [number(name, *cell) for cell in cells[name].items()] for name in _NUMBERS}
 
-
-def _readings(texts: list[str], limits: _Limits) -> dict[str, dict[str, float]]:
-    """What each text means, for each decimal mark that makes it a number within the limits."""
+def _readings(texts: pd.Series, limits: _Limits) -> pd.DataFrame:
+    """What each text means with each decimal mark, where that is a number within the limits."""
     least, most, unit, _ = limits
-    bare = pa.array([text.removesuffix(unit).strip() for text in texts])
-    found: dict[str, dict[str, float]] = {text: {} for text in texts}
-    for mark in ".,":
-        for text, value in zip(texts, Numbers(mark).parse(bare).values.tolist(), strict=True):
-            if least <= value <= most and math.isfinite(value):
-                found[text][mark] = value
-    return found
+    bare = pa.array(texts.str.removesuffix(unit).str.strip().to_numpy(object), pa.string())
+    both = pd.DataFrame({mark: Numbers(mark).parse(bare).values for mark in ".,"}, texts.index)
+    return both.where((least <= both) & (both <= most) & np.isfinite(both))
 
 
 def _refuse_empty_cells(runs: pd.DataFrame) -> None:

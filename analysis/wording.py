@@ -14,6 +14,11 @@ def p_text(p: float) -> str:
     return "p<0.001" if p < 0.001 else f"p={p:.{3 if p < 0.1 else 2}f}"
 
 
+def p_cell(p: float) -> str:
+    """Under a heading that says p."""
+    return p_text(p).removeprefix("p").removeprefix("=")
+
+
 def share_text(share: float) -> str:
     """A share of resamples, which never show that something is certain or impossible."""
     return ">99%" if share > 0.99 else "<1%" if share < 0.01 else f"{share:.0%}"
@@ -30,6 +35,12 @@ def listed(items: Iterable[object], separator: str = ", ") -> str:
     return separator.join(texts[:_MOST_LISTED]) + more
 
 
+def joined(texts: Iterable[str]) -> str:
+    """`2, 3 and 4`."""
+    *others, last = texts
+    return f"{', '.join(others)} and {last}" if others else last
+
+
 def of_learner(learner: str) -> str:
     """Nothing for the unnamed learner of a table that has no `learner` column."""
     return f" of {learner}" if learner else ""
@@ -41,4 +52,6 @@ def counted(count: int, noun: str) -> str:
 
 def printable(text: str) -> str:
     """A name must not move the cursor or break a row."""
+    if text.isprintable():
+        return text
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)

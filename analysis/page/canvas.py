@@ -1,26 +1,32 @@
 """The look that all figures share, and their files.
 
 Panels are placed by hand, in inches: matplotlib's own layout would draw each figure twice more.
+Only drawing imports matplotlib, so a report without figures never does.
 """
+
+from __future__ import annotations
 
 import contextlib
 import functools
 import io
 import math
 import warnings
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
-import matplotlib as mpl
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.patheffects import Normal
-from matplotlib.text import Text
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from rich.cells import cell_len
 
+from rhosweep.analysis.page import fonts
 from rhosweep.analysis.page.content import Picture
 from rhosweep.analysis.wording import printable
+
+if TYPE_CHECKING:
+    from matplotlib.artist import Artist
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+Style = dict[str, Any]
+"""The keywords of a line."""
 
 WIDTH = 7.0
 # Okabe and Ito's colours, which colour-blind readers tell apart. Markers and dashes do so in grey.
@@ -33,7 +39,7 @@ DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1, 1, 1)), (0, (2, 2)), (0, (
 
 _DPI = 200
 _LETTERS = 105  # That fit across a figure.
-_LEGEND_ROW = 0.17
+_LETTER, _LEGEND_ROW = WIDTH / _LETTERS, 0.17
 _LEFT, _RIGHT, _TOP, _BOTTOM, _LEGEND, _LABEL = 0.5, 0.12, 0.26, 0.24, 0.26, 0.18
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # A name may hold dollar signs.
@@ -57,6 +63,8 @@ _STYLE: dict[Any, Any] = {
 @contextlib.contextmanager
 def styled() -> Iterator[None]:
     """Draw within this. The user's own settings neither apply nor change."""
+    import matplotlib as mpl
+
     with mpl.rc_context(), warnings.catch_warnings():
         mpl.rcdefaults()
         mpl.rcParams.update(_STYLE)
@@ -68,6 +76,9 @@ def panels(
     titles: Sequence[str], columns: int, height: float, x_label: str = "", y_label: str = ""
 ) -> tuple[Figure, list[Axes]]:
     """A panel per title, each `height` inches high, under room for a legend."""
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import FuncFormatter, MaxNLocator
+
     columns = min(columns, len(titles))
     rows = math.ceil(len(titles) / columns)
     indent = _LABEL * bool(y_label)
@@ -92,11 +103,42 @@ def panels(
     return figure, axes
 
 
+def name_rows(panel: Axes, names: Sequence[str], longest: int) -> None:
+    """Label the rows 0, 1, … from the top down, and make room for that."""
+    labels = [shortened(name, longest) for name in names]
+    panel.set_yticks(range(len(labels)), labels)
+    panel.set_ylim(len(labels) - 0.4, -0.6)
+    indent = max(0, _LETTER * max(map(cell_len, labels)) + 0.1 - _LEFT) / WIDTH
+    left, bottom, width, height = panel.get_position().bounds
+    panel.set_position((left + indent, bottom, width - indent, height))
+
+
+def styles(names: Iterable[str], **changes: Any) -> dict[str, Style]:
+    """For the first six names, a look that stays its own in grey."""
+    return {
+        name: {"color": colour, "marker": marker, "linestyle": dashes, **changes}
+        for name, colour, marker, dashes in zip(names, COLOURS, MARKERS, DASHES, strict=False)
+    }
+
+
+def keys(lines: Mapping[str, Style]) -> list[tuple[Artist, str]]:
+    """Entries of a legend."""
+    from matplotlib.lines import Line2D
+
+    return [(Line2D([], [], **style), name) for name, style in lines.items()]
+
+
+def area_key(name: str, colour: str, alpha: float = 1) -> tuple[Artist, str]:
+    from matplotlib.patches import Patch
+
+    return Patch(color=colour, alpha=alpha, linewidth=0), name
+
+
 def legend(figure: Figure, entries: Sequence[tuple[Artist, str]]) -> None:
     """Above the panels. The figure grows if it takes more than one row."""
     # matplotlib drops a label that starts with an underscore.
     labels = [f" {shortened(label, 40)}" for _, label in entries]
-    widths = [len(label) + 7 for label in labels]
+    widths = [cell_len(label) + 7 for label in labels]
     columns = len(labels) if sum(widths) <= _LETTERS else _LETTERS // max(widths)
     old = figure.get_figheight()
     new = old + _LEGEND_ROW * (math.ceil(len(labels) / columns) - 1)
@@ -110,7 +152,13 @@ def legend(figure: Figure, entries: Sequence[tuple[Artist, str]]) -> None:
 
 
 def picture(figure: Figure, name: str, caption: str) -> Picture:
-    png, pdf = io.BytesIO(), io.BytesIO()
+    from matplotlib.patheffects import Normal
+    from matplotlib.text import Text
+
+    texts, png, pdf = figure.findobj(Text), io.BytesIO(), io.BytesIO()
+    for text in texts:
+        if not text.get_text().isascii():
+            text.set_fontfamily(fonts.families(text.get_text()))
     figure.savefig(png, format="png", dpi=_DPI, pil_kwargs={"compress_level": 3})
     # Letters as outlines: publishers refuse Type 3 fonts, and embedding TrueType doubles the time.
     for text in figure.findobj(Text):
@@ -121,8 +169,11 @@ def picture(figure: Figure, name: str, caption: str) -> Picture:
 
 def shortened(text: str, most: int) -> str:
     """Cut in the middle, since names often differ only at the end."""
-    text = printable(text)
-    return text if len(text) <= most else f"{text[: most // 2]}…{text[-((most - 1) // 2) :]}"
+    text = fonts.drawable(printable(text))
+    if cell_len(text) <= most:
+        return text
+    most = most * len(text) // cell_len(text)
+    return f"{text[: most // 2]}…{text[len(text) - (most - 1) // 2 :]}"
 
 
 @functools.cache

@@ -2,16 +2,17 @@
 
 import pandas as pd
 
-from rhosweep.analysis.page import tables
-from rhosweep.analysis.page.content import Item
+from rhosweep.analysis.page import plots
+from rhosweep.analysis.page.content import Item, Plot
 from rhosweep.analysis.page.scope import Scope
 from rhosweep.analysis.stats import significance
 from rhosweep.analysis.stats.significance import LEVEL, Friedman
 from rhosweep.analysis.stats.tradeoffs import front_of
-from rhosweep.analysis.wording import counted, listed, p_text
+from rhosweep.analysis.tables.table import Table
+from rhosweep.analysis.wording import counted, listed, p_cell, p_text
 
 
-def tests(scope: Scope, learner: str | None, rows: pd.DataFrame, leader: str = "") -> list[Item]:
+def tests(scope: Scope, rows: pd.DataFrame, leader: str = "") -> list[Item]:
     """Of `rows` from `scope.used`. Wilcoxon's are against `leader`, or else the best ranked."""
     scores = significance.pair_up(rows, scope.basis)
     if min(scores.shape) < 2:
@@ -36,22 +37,25 @@ def tests(scope: Scope, learner: str | None, rows: pd.DataFrame, leader: str = "
     )
     return [
         summary,
-        *scope.draw(learner, "ranks", caption, lambda p: p.critical_difference(friedman, joined)),
+        Plot("ranks", caption, lambda: plots.critical_difference(friedman, joined)),
         _wilcoxon(scope, rows, scores, leader or friedman.ranks.index[0]),
     ]
 
 
-def _wilcoxon(scope: Scope, rows: pd.DataFrame, scores: pd.DataFrame, leader: str) -> Item:
+def _wilcoxon(scope: Scope, used: pd.DataFrame, scores: pd.DataFrame, leader: str) -> Item:
     """Over each stream's seeds, if over streams it could find nothing."""
     pairs = [(leader, other) for other in scores if other != leader]
     if not significance.wilcoxon_can_tell(len(scores), len(pairs)):
-        by_seed = significance.pair_up(rows, scope.basis, "seeds")
+        by_seed = significance.pair_up(used, scope.basis, "seeds")
         scores = by_seed if len(by_seed) > len(scores) else scores
     metric = scope.basis.metric_name
     caption = f"Wilcoxon's signed-rank test of {metric} against {leader}, over {_blocks(scores)}."
     if not significance.wilcoxon_can_tell(len(scores), len(pairs)):
         caption += f" With so few, no Holm's p can fall below {LEVEL}."
-    return tables.wilcoxon(significance.wilcoxon_of(scores, pairs), caption)
+    found = significance.wilcoxon_of(scores, pairs)
+    rows = [[row.Index[1], -row.difference, row.p, row.p_holm] for row in found.itertuples()]
+    headings = ["Contender", "Difference (points)", "p", "Holm's p"]
+    return Table(caption, headings, rows, ["+.2f", p_cell, p_cell], name="wilcoxon")
 
 
 def _blocks(scores: pd.DataFrame) -> str:
@@ -76,7 +80,7 @@ def front(scope: Scope, learners: list[str]) -> list[Item]:
         return ["The learners have no complete stream in common."] if points.empty else []
     basis, several = scope.basis, len(learners) > 1
     names = (
-        significance.contender(learner * several, value, basis)
+        basis.contender(learner * several, value)
         for learner, value in points[points["on_front"]].sort_values("cost").index
     )
     caption = (
@@ -86,5 +90,5 @@ def front(scope: Scope, learners: list[str]) -> list[Item]:
     return [
         *scope.unlike_seeds(),
         f"On the Pareto front, cheapest first: {listed(names)}.",
-        *scope.draw(None, "pareto", caption, lambda plots: plots.pareto(points, basis)),
+        Plot("pareto", caption, lambda: plots.pareto(points, basis)),
     ]

@@ -1,37 +1,34 @@
-"""The figures. Each function draws one, within `canvas.styled`."""
+"""The figures of λ and of contests. Each function draws one, within `canvas.styled`."""
+
+from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
-from matplotlib.ticker import LogLocator
+from rich.cells import cell_len
 
 from rhosweep.analysis.basis import Basis
 from rhosweep.analysis.page import canvas
 from rhosweep.analysis.page.canvas import BLUE, GREY, INK, VERMILION, legend, panels, shortened
-from rhosweep.analysis.page.drifts import Curves
 from rhosweep.analysis.stats.significance import Friedman
 from rhosweep.analysis.stats.trials import Trials
 from rhosweep.analysis.stats.verdict import Verdict
-from rhosweep.analysis.wording import capitalised, lambda_text
+from rhosweep.analysis.wording import lambda_text
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 MEASURES = ("score", "cost", "rho")
 _MOST_TICKS = 10
 _MOST_MARKERS = 30
-_DETECTION_BINS = 100
-_DETECTION_HEIGHT = 0.16
-_FULL_BAR_AT_LEAST = 5  # Or one stray replacement would look like a drift.
 
 
 def measure_name(measure: str, basis: Basis) -> str:
-    score = f"{capitalised(basis.metric_name)} (%)"
-    return {"score": score, "cost": capitalised(basis.cost_name), "rho": "ρ"}[measure]
+    return {"score": basis.metric_heading, "cost": basis.cost_heading, "rho": "ρ"}[measure]
 
 
 def averages(verdict: Verdict) -> Figure:
@@ -84,14 +81,17 @@ def _value_ticks(panel: Axes, trials: Trials, most: int) -> None:
 
 
 def _lambda_legend(figure: Figure, verdict: Verdict, marked: str) -> None:
-    mean = Line2D([], [], color=BLUE, marker="o"), "mean over seeds"
-    interval = Patch(color=BLUE, alpha=0.2, linewidth=0), "95% interval"
-    best = Line2D([], [], color=VERMILION, marker="D", linestyle=""), marked
-    legend(figure, [mean, interval, best] if verdict.uncertainty else [mean, best])
+    best: canvas.Style = {"color": VERMILION, "marker": "D", "linestyle": ""}
+    entries = canvas.keys({"mean over seeds": {"color": BLUE, "marker": "o"}, marked: best})
+    if verdict.uncertainty:
+        entries.insert(1, canvas.area_key("95% interval", BLUE, 0.2))
+    legend(figure, entries)
 
 
 def against_usual(gains: pd.DataFrame, basis: Basis) -> Figure:
     """The last row of `gains` is the average."""
+    from matplotlib.figure import Figure
+
     height = 0.2 * len(gains) + 0.8
     figure = Figure((canvas.WIDTH, height))
     rows = np.arange(len(gains))
@@ -118,18 +118,18 @@ def against_usual(gains: pd.DataFrame, basis: Basis) -> Figure:
 
 
 def pareto(front: pd.DataFrame, basis: Basis) -> Figure:
+    from matplotlib.ticker import LogLocator
+
     names = [measure_name(measure, basis) for measure in ("cost", "score")]
     figure, (panel,) = panels([""], 1, 2.3, *names)
     best = front[front["on_front"]].sort_values("cost")
     (line,) = panel.step(best["cost"], best["score"], where="post", color=GREY, linewidth=0.8)
-    entries = [(line, "Pareto front")]
-    learners = front.groupby(level="learner", sort=False)
-    for (learner, points), colour, marker in zip(
-        learners, canvas.COLOURS, canvas.MARKERS, strict=False
-    ):
+    styles = canvas.styles(front.index.unique("learner"), linestyle="")
+    for learner, style in styles.items():
+        points, colour = front.xs(learner), style["color"]
         fill = [colour if on else "white" for on in points["on_front"]]
-        panel.scatter(points["cost"], points["score"], 26, fill, marker=marker, ec=colour, zorder=3)
-        entries.append((Line2D([], [], color=colour, marker=marker, linestyle=""), learner))
+        spots = points["cost"], points["score"]
+        panel.scatter(*spots, 26, fill, marker=style["marker"], ec=colour, zorder=3)
     if front["cost"].max() > 30 * front["cost"].min() > 0:
         panel.set_xscale("log")
         panel.xaxis.set_major_locator(LogLocator(subs=(1, 3), numticks=12))
@@ -137,7 +137,7 @@ def pareto(front: pd.DataFrame, basis: Basis) -> Figure:
         panel.minorticks_off()
     panel.margins(0.05, 0.12)
     _label_points(panel, pd.concat([best, front[~front["on_front"]]])[:_MOST_MARKERS])
-    legend(figure, entries)
+    legend(figure, [(line, "Pareto front"), *canvas.keys(styles)])
     return figure
 
 
@@ -156,55 +156,16 @@ def _label_points(panel: Axes, points: pd.DataFrame) -> None:
                 taken = np.vstack([taken, spot])
 
 
-def accuracy_curves(streams: Sequence[Curves], contenders: Sequence[str]) -> Figure:
-    columns = 1 if len(streams) < 3 else 2 if len(streams) <= 12 else 3
-    height = (1.9, 1.25, 0.95)[columns - 1]
-    titles = [one.stream for one in streams]
-    figure, axes = panels(titles, columns, height, "Instances", "Accuracy per window (%)")
-    styles: dict[str, dict[str, Any]] = {
-        name: {"color": colour, "linestyle": dashes, "linewidth": 0.9, "zorder": 9 - at}
-        for at, (name, colour, dashes) in enumerate(
-            zip(contenders, canvas.COLOURS, canvas.DASHES, strict=False)
-        )
-    }
-    for panel, one in zip(axes, streams, strict=True):
-        for name, (ends, accuracy) in one.lines.items():
-            panel.plot(ends, accuracy, marker="o" if len(ends) == 1 else "", **styles[name])
-        length = max(ends[-1] for ends, _ in one.lines.values())
-        panel.set_xlim(0, length)
-        for drift in one.drifts:
-            centre, half = drift["position"], drift["width"] / 2
-            panel.axvspan(centre - half, centre + half, color="#e4e4e4", linewidth=0)
-            panel.axvline(centre, color=INK, linewidth=0.6, linestyle=":")
-        if len(one.detections):
-            _detections(panel, one.detections, length)
-    entries: list = [(Line2D([], [], **style), name) for name, style in styles.items()]
-    if any(one.drifts for one in streams):
-        entries.append((Line2D([], [], color=INK, linewidth=0.8, linestyle=":"), "true drift"))
-    if any(len(one.detections) for one in streams):
-        entries.append((Patch(color=GREY), "detected drifts"))
-    legend(figure, entries)
-    return figure
-
-
-def _detections(panel: Axes, positions: np.ndarray, length: int) -> None:
-    """A histogram in a strip under the curves."""
-    low, high = panel.get_ylim()
-    floor = low - (high - low) * _DETECTION_HEIGHT / (1 - _DETECTION_HEIGHT)
-    counts, edges = np.histogram(positions, _DETECTION_BINS, (0, length))
-    tops = floor + (low - floor) * np.append(counts, 0) / max(_FULL_BAR_AT_LEAST, counts.max())
-    panel.fill_between(edges, floor, tops, step="post", color=GREY, linewidth=0)
-    panel.set_ylim(floor, high)
-
-
 def critical_difference(test: Friedman, joined: Sequence[tuple[float, float]]) -> Figure:
     """Demšar's diagram. `joined` holds the spans of mean rank that get a bar."""
+    from matplotlib.figure import Figure
+
     count = len(test.ranks)
     half, first_row = (count + 1) // 2, 0.7 + 0.45 * len(joined)
     depth = first_row + half
     figure = Figure((canvas.WIDTH, 0.17 * (depth + 3.6)))
     names = [f" {shortened(str(name), 30)} ({rank:.2f}) " for name, rank in test.ranks.items()]
-    side = max(0.2, 0.01 * max(map(len, names)))
+    side = max(0.2, 0.01 * max(map(cell_len, names)))
     panel = figure.add_axes((side, 0, 1 - 2 * side, 1), ylim=(depth, -3.6), xlim=(1, count))
     panel.set_axis_off()
 

@@ -1,10 +1,6 @@
 """How much of a sweep the page shows, so that a large one costs no more than a middling one."""
 
-import re
-from collections.abc import Callable
 from functools import cached_property
-from types import ModuleType
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -12,12 +8,8 @@ import pandas as pd
 from rhosweep.analysis.basis import Value
 from rhosweep.analysis.findings import Report
 from rhosweep.analysis.means import SeedMeans, seed_means
-from rhosweep.analysis.page.content import Item
 from rhosweep.analysis.parts import PartReader
 from rhosweep.analysis.wording import listed
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 MOST_LEARNERS = 6
 MOST_STREAMS = 30
@@ -27,7 +19,7 @@ MOST_SEEDS = 30
 
 
 class Scope:
-    """A report, the part of it that is shown in detail, and the means to draw that."""
+    """A report, and the part of it that is shown in detail."""
 
     def __init__(self, report: Report, figures: bool) -> None:
         self.report, self.basis, self.figures = report, report.means.basis, figures
@@ -56,7 +48,7 @@ class Scope:
             return self.report.means
         return seed_means(self.report.expected, self.basis, shared_seeds=True)
 
-    def unlike_seeds(self) -> list[Item]:
+    def unlike_seeds(self) -> list[str]:
         """What to say above `compared`."""
         used = self.compared.used
         seeds = used.groupby(["stream", "learner"])["seed"].agg(frozenset)
@@ -97,17 +89,3 @@ class Scope:
             return trials.values
         even = np.linspace(0, len(trials.values) - 1, MOST_CONTENDERS - 1).round().astype(int)
         return [trials.values[at] for at in np.union1d(even, [trials.best])]
-
-    def draw(
-        self, learner: str | None, name: str, caption: str, plot: Callable[[ModuleType], "Figure"]
-    ) -> list[Item]:
-        """A picture, unless figures are off. `plot` is given the module `plots`."""
-        if not self.figures:
-            return []
-        from rhosweep.analysis.page import canvas, plots
-
-        if learner is not None and len(self.all_learners) > 1:
-            slug = "-".join(re.findall(r"[a-z0-9]+", learner.lower()))[:40]
-            name = f"{self.learners.index(learner) + 1}-{slug}-{name}"
-        with canvas.styled():
-            return [canvas.picture(plot(plots), name, caption)]

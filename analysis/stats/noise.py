@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import fdtrc
 
 from rhosweep.analysis.rho import RELATIVE_ROUNDING
 from rhosweep.analysis.stats.significance import LEVEL, friedman_can_tell, friedman_p, holm
@@ -55,4 +55,4 @@ def repeated_measures_p(scores: Floats) -> float:
     products = residuals.T @ residuals if values < seeds else residuals @ residuals.T
     # From two seeds ε always comes out at its floor, where no difference would ever count.
     freedom = squares**2 / (products**2).sum() if seeds > 2 else values - 1
-    return float(stats.f.sf(statistic, freedom, freedom * (seeds - 1)))
+    return float(fdtrc(freedom, freedom * (seeds - 1), statistic))

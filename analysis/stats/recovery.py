@@ -47,17 +47,20 @@ def drift_recovery(runs: pd.DataFrame, along: str = "lambda") -> pd.DataFrame:
             seeds = runs.iloc[group.index]
             if seeds["instances"].nunique() > 1:
                 raise InputError(f"the runs on {place[1]} differ in length")
-            rows += [(*place, *dip) for dip in _dips(seeds, json.loads(drifts))]
+            bits, instances = seeds["correct"].tolist(), int(seeds["instances"].iloc[0])
+            rows += [(*place, *dip) for dip in dips_of(bits, instances, json.loads(drifts))]
     return pd.DataFrame(rows, columns=[*names, *Dip._fields])
 
 
-def _dips(seeds: pd.DataFrame, drifts: list[dict[str, int]]) -> Iterator[Dip]:
-    """All positions here count bytes, so the resolution is eight instances."""
+def dips_of(
+    seeds: list[NDArray[np.uint8]], instances: int, drifts: list[dict[str, int]]
+) -> Iterator[Dip]:
+    """From each seed's packed bits. Positions here count bytes, so eight instances each."""
     if not drifts:
         return
-    length = int(seeds["instances"].iloc[0]) // _BITS
+    length = instances // _BITS
     right = np.zeros(length, np.int64)
-    for bits in seeds["correct"]:
+    for bits in seeds:
         right += np.bitwise_count(bits[:length])
     totals = np.append(0, right.cumsum()) / (_BITS * len(seeds))
     drifts = sorted(drifts, key=lambda drift: drift["position"])

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy  # Loads scipy.stats when it is first used, which takes half a second.
 
-from rhosweep.analysis.basis import Basis, Value, require_table
+from rhosweep.analysis.basis import Basis, require_table
 from rhosweep.analysis.means import refuse_repeats
 from rhosweep.analysis.parts import require_part
 from rhosweep.analysis.stats.trials import Floats
@@ -47,7 +47,7 @@ class Friedman:
         """The p of each pair of contenders."""
         ranks = self.ranks.to_numpy()
         gaps, where = np.unique(np.abs(ranks[:, None] - ranks), return_inverse=True)
-        p = stats.studentized_range.sf(
+        p = scipy.stats.studentized_range.sf(
             gaps / _rank_error(len(ranks), self.blocks), len(ranks), np.inf
         )
         return pd.DataFrame(p[where], self.ranks.index, self.ranks.index)
@@ -132,7 +132,7 @@ def pair_up(table: pd.DataFrame, basis: Basis, over: str | None = None) -> pd.Da
     )
     scores = scores.dropna()
     scores.columns = [
-        contender(learner if several or pd.isna(value) else "", value, basis)
+        basis.contender(learner if several or pd.isna(value) else "", value)
         for learner, value in places.itertuples(index=False)
     ]
     by_stream = scores.groupby(level="stream").mean()
@@ -140,14 +140,10 @@ def pair_up(table: pd.DataFrame, basis: Basis, over: str | None = None) -> pd.Da
     return by_stream if use_streams else scores
 
 
-def contender(learner: str, value: Value, basis: Basis) -> str:
-    return learner if pd.isna(value) else f"{learner} {basis.at(value)}".lstrip()
-
-
 def friedman_of(scores: pd.DataFrame) -> Friedman:
     blocks, contenders = scores.shape
     ranks = scores.round(_DECIMALS).rank(axis="columns", ascending=False).mean()
-    critical = stats.studentized_range.ppf(1 - LEVEL, contenders, np.inf)
+    critical = scipy.stats.studentized_range.ppf(1 - LEVEL, contenders, np.inf)
     return Friedman(
         friedman_p(scores.to_numpy()),
         ranks.sort_values(kind="stable"),
@@ -162,8 +158,10 @@ def friedman_p(scores: Floats) -> float:
     if not (untied := np.count_nonzero(np.ptp(scores, axis=1))):
         return 1.0
     if scores.shape[1] == 2:
-        return float(stats.binomtest(int((scores[:, 0] > scores[:, 1]).sum()), int(untied)).pvalue)
-    return float(stats.friedmanchisquare(*scores.T).pvalue)
+        return float(
+            scipy.stats.binomtest(int((scores[:, 0] > scores[:, 1]).sum()), int(untied)).pvalue
+        )
+    return float(scipy.stats.friedmanchisquare(*scores.T).pvalue)
 
 
 def friedman_can_tell(blocks: int, contenders: int) -> bool:
@@ -190,7 +188,7 @@ def anova_of(scores: pd.DataFrame) -> Anova:
     values = scores.to_numpy().round(_DECIMALS)
     if not np.ptp(values, axis=0).any():
         return Anova(np.inf, 0.0) if np.ptp(values) else Anova(0.0, 1.0)
-    return Anova(*map(float, stats.f_oneway(*values.T)))
+    return Anova(*map(float, scipy.stats.f_oneway(*values.T)))
 
 
 def holm(p: Floats) -> Floats:
@@ -212,9 +210,9 @@ def _rank_error(contenders: int, blocks: int) -> float:
 def _wilcoxon_p(differences: Floats) -> float:
     if len(differences) < 2:
         return 1.0
-    ranks = stats.rankdata(np.abs(differences))
+    ranks = scipy.stats.rankdata(np.abs(differences))
     if len(ranks) > 13 or len(set(ranks)) == len(ranks):
-        return float(stats.wilcoxon(differences).pvalue)
+        return float(scipy.stats.wilcoxon(differences).pvalue)
     # With ties scipy tries these signs too, one at a time, which takes seconds for each pair.
     signs = np.array(list(itertools.product((-1, 1), repeat=len(ranks))))
     return float(np.mean(np.abs(signs @ ranks) >= abs(np.sign(differences) @ ranks)))
@@ -223,5 +221,5 @@ def _wilcoxon_p(differences: Floats) -> float:
 def _mcnemar_p(only_first: int, only_second: int) -> float:
     total = only_first + only_second
     if total >= _FEWEST_FOR_CHI_SQUARED:
-        return float(stats.chi2.sf((only_first - only_second) ** 2 / total, 1))
-    return float(stats.binomtest(only_first, total).pvalue) if total else 1.0
+        return float(scipy.stats.chi2.sf((only_first - only_second) ** 2 / total, 1))
+    return float(scipy.stats.binomtest(only_first, total).pvalue) if total else 1.0

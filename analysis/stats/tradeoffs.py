@@ -1,16 +1,17 @@
 """What the best λ buys, and how far it is owed to the grid."""
 
+import itertools
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from rhosweep.analysis.basis import Basis, Value
+from rhosweep.analysis.basis import COSTS, METRICS, Basis, Value
 from rhosweep.analysis.means import SeedMeans, seed_means
 from rhosweep.analysis.rho import rho, rho_table
 from rhosweep.analysis.stats.bootstrap import FEWEST_SEEDS, margin, resampled_errors
 from rhosweep.analysis.stats.trials import Trials, highest, per_learner, trials_of
-from rhosweep.analysis.tables import AVERAGE, stream_headings
+from rhosweep.analysis.tables.by_stream import AVERAGE, stream_headings
 from rhosweep.analysis.wording import lambda_text
 from rhosweep.errors import InputError
 
@@ -87,6 +88,25 @@ def _cuts(trials: Trials) -> Iterator[tuple[str, np.ndarray]]:
         yield from ((f"{names[0]} to {names[at]}", whole[: at + 1]) for at in cuts)
         yield from ((f"{names[at]} to {names[-1]}", whole[at:]) for at in cuts)
     yield from ((f"without {names[at]}", np.delete(whole, at)) for at in cuts)
+
+
+def winners_by_basis(used: pd.DataFrame, runs: pd.DataFrame) -> dict[tuple[str, str], list[Value]]:
+    """The best λs under each metric and cost that `runs` has.
+
+    `used` is one learner's part of `SeedMeans.used`, whose index gives the rows of `runs`.
+    """
+    rows = used.reset_index().pivot(index=["stream", "seed"], columns="value", values="index")
+    streams, winners = rows.index.codes[0], {}
+    columns = runs.columns.intersection([*METRICS, *COSTS])
+    measured = {name: runs[name].to_numpy(float)[rows.to_numpy()] for name in columns}
+    for metric, cost in itertools.product(METRICS, COSTS):
+        if {metric, cost} <= set(measured):
+            both = np.hstack([measured[metric], measured[cost]])
+            if (complete := np.isfinite(both).all(axis=1)).any():
+                means = pd.DataFrame(both[complete]).groupby(streams[complete]).mean().to_numpy()
+                average = rho(*np.hsplit(means, 2)).mean(axis=0)
+                winners[metric, cost] = rows.columns[highest(average)].tolist()
+    return winners
 
 
 def gains(trials: Trials, default: Value) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """Sweep folders filled with made-up results, through the real store."""
 
+import csv
 import functools
 
 import numpy as np
@@ -14,6 +15,19 @@ from rhosweep.sweep.result_file import DOCUMENTS
 CURVE = np.array([(500, 60), (1000, 70)], [("instances", np.int64), ("accuracy", np.float64)])
 
 report = functools.partial(reporting.report, figures=False)
+
+
+def table_in(found, name):
+    """The rows of one of a report's tables, by their first cell."""
+    with (found.out / "tables" / f"{name}.csv").open(newline="") as file:
+        return {row[0]: [*map(_number_or_text, row[1:])] for row in list(csv.reader(file))[1:]}
+
+
+def _number_or_text(cell):
+    try:
+        return float(cell)
+    except ValueError:
+        return cell
 
 
 def make_plan(learners=None, streams=("SEA", "LED"), seeds=2, instances=1000):

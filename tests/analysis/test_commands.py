@@ -30,6 +30,7 @@ def test_report_and_rho_agree_along_another_parameter(sizes):
     reported = CliRunner().invoke(app, ["report", str(sizes), "--no-figures", *basis])
     assert "ρ of arf(λ=6), from kappa and work" in reported.stdout
     assert "Verdict: trees=20 is best." in reported.stdout
-    assert CliRunner().invoke(app, ["rho", str(out / "runs.csv"), *basis]).stdout == reported.stdout
+    alone = CliRunner().invoke(app, ["rho", str(out / "runs.csv"), *basis])
+    assert alone.stdout == reported.stdout.partition("Kappa (%)")[0]
     assert (out / "rho.csv").read_text().startswith("learner,trees,SEA,LED,Avg\narf(λ=6),10,18.18")
     assert not (out / "figures").exists()

@@ -82,7 +82,7 @@ def test_the_latex_compiles_and_fits_the_page(awkward, tmp_path):
 def test_the_verdict_comes_first_and_best_cells_are_marked(tmp_path):
     page = Page(report(store(tmp_path, make_plan(streams=["SEA"], seeds=5))).out)
     assert page.texts.index("λ=2 is best.") < page.texts.index("Tables")
-    assert page.best == ["78.00", "15.0", "82.00", "82.00"]
+    assert page.best == ["78.00", "78.00 ± 1.58", "15.0", "82.00", "82.00"]
 
 
 @pytest.mark.parametrize(
@@ -100,13 +100,14 @@ def test_a_large_sweep_is_cut_and_says_so(tmp_path, monkeypatch):
     assert "only the first 1 streams" in text and "SEA at 500" in text and "LED at" not in text
 
 
-def test_only_figures_of_ours_are_cleared_away(tmp_path):
-    figures = store(tmp_path, make_plan()) / "report/figures"
-    figures.mkdir(parents=True)
-    for name in ("rho.png", "2-old-curves.pdf", "mine.png"):
-        (figures / name).touch()
+def test_only_files_of_an_earlier_report_are_cleared_away(awkward, tmp_path):
+    out = shutil.copytree(awkward, store(tmp_path, make_plan()) / "report")
+    mine = ["figures/mine.png", "figures/rho.png", "tables/mine.tex", "mine.csv"]
+    for name in mine:
+        (out / name).touch()
     report(tmp_path)
-    assert [path.name for path in figures.iterdir()] == ["mine.png"]
+    assert all((out / name).exists() for name in mine)
+    assert len(list(out.glob("figures/*"))) == 2 and not list(out.glob("tables/1-*"))
 
 
 def test_another_basis_gets_a_folder_of_its_own(tmp_path):

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from rhosweep.analysis.page import latex
 from rhosweep.analysis.page.contests import joined_ranks
 from rhosweep.analysis.stats import significance
 from rhosweep.analysis.stats.noise import repeated_measures_p
 from rhosweep.analysis.stats.significance import anova, friedman, mcnemar, paired_scores, wilcoxon
+from rhosweep.analysis.tables import latex, table
 from rhosweep.errors import InputError
 
 
@@ -95,6 +95,6 @@ def test_mcnemar_without_disagreement_or_predictions():
         mcnemar(runs.drop(columns="correct"), runs)
 
 
-@pytest.mark.parametrize("module", [significance, latex])
+@pytest.mark.parametrize("module", [significance, latex, table])
 def test_docstring_examples(module):
-    assert doctest.testmod(module) == (0, 1)
+    assert doctest.testmod(module) in [(0, 1), (0, 2)]

@@ -46,7 +46,7 @@ def test_ties_are_said(capsys):
 def test_a_report_shows_each_learner_and_keeps_notes_apart(tmp_path, capsys):
     show_report(report(store(tmp_path, make_plan({"arf": [1.0, 2.0, 3.0], "tree": [6.0]}))))
     shown, notes = capsys.readouterr()
-    assert "*82.00" in shown and "Accuracy (%) of tree" in shown and "51.50" in shown
+    assert "*82.00" in shown and re.search(r"arf λ=2 +\*75.50.*\ntree λ=6 +51.50", shown)
     assert "needs two values" in notes and "needs two values" not in shown
 
 

@@ -18,7 +18,7 @@ SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
 def read(tmp_path, text, encoding="utf-8"):
     path = tmp_path / "table.csv"
     path.write_bytes(text.encode(encoding))
-    return rho_of_table(path)
+    return rho_of_table(path, encoding if encoding.startswith("cp") else None)
 
 
 @pytest.mark.parametrize("name", ["paper-synthetic.csv", "paper-case-studies.csv"])

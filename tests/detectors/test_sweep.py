@@ -3,8 +3,8 @@ import pytest
 from scipy import stats
 
 import rhosweep
-from rhosweep.analysis.detector_tables import DetectorTables
 from rhosweep.analysis.terminal import show_report
+from tests.analysis.stored import table_in
 
 NEW_RULE = {
     "name": "<new>",
@@ -30,18 +30,13 @@ def report(tmp_path_factory):
     return outcome.report
 
 
-def cells(table):
-    return [[cell.text for cell in row] for row in table.rows]
-
-
 def test_the_report_scores_the_stored_alarms(report, capsys):
     runs = rhosweep.load(*report.sweeps, parts=["events"])
     adwin = runs[runs["learner"].str.contains("adwin") & (runs["stream"] == "<new>")]
     (first,), (second,) = (events["index"] - 1000 for events in adwin["events"])
-    (table,) = DetectorTables(report).scores()
-    assert [row[1:] for row in cells(table)[-2:]] == [
-        [f"{(first + second) / 2:.0f}", "0.0", "0.0", "100.0", "100.0"],
-        ["–", "1.0", "0.0", "–", "0.0"],
+    assert list(table_in(report, "detection").values())[-2:] == [
+        [(first + second) / 2, 0, 0, 100, 100],
+        ["", 1, 0, "", 0],
     ]
     page = (report.out / "index.html").read_text()
     assert "Alarms against the 1 known drift of &lt;new&gt;" in page
@@ -53,19 +48,18 @@ def test_the_report_scores_the_stored_alarms(report, capsys):
 def test_the_grid_and_mcnemars_counts_are_those_of_the_runs(report):
     runs = rhosweep.load(*report.sweeps, parts=["correct"]).query("stream == '<new>'")
     means = runs.groupby("learner", sort=False)["accuracy"].mean()
-    found = DetectorTables(report)
     places = ["200, 0.2", "200, 0.3", "250, 0.2", "250, 0.3"]
-    assert cells(next(found.grids())) == [
-        [place, f"{mean:.2f}"] for place, mean in zip(places, means, strict=False)
-    ]
-    *_, (best, rival, _, only_best, only_rival, p, seeds) = cells(next(found.mcnemar()))
+    assert table_in(report, "windows") == {
+        place: [pytest.approx(mean)] for place, mean in zip(places, means, strict=False)
+    }
+    best, (rival, _, only_best, only_rival, p, seeds) = table_in(report, "mcnemar").popitem()
     assert (best, rival) == (means[:4].idxmax(), "hoeffding-tree")
     bits = runs.set_index(["learner", "seed"])["correct"].map(np.unpackbits)
     gains = np.stack(bits[best]).astype(int) - np.stack(bits[rival])
     counts = np.array([(gains > 0).sum(axis=1), (gains < 0).sum(axis=1)])
-    assert [int(only_best), int(only_rival)] == counts[:, 0].tolist()
+    assert [only_best, only_rival] == counts[:, 0].tolist()
     chances = stats.chisquare(counts).pvalue
-    assert float(p.removeprefix("<")) == pytest.approx(chances[0], abs=0.005)
+    assert p == pytest.approx(chances[0])
     decided = gains.sum(axis=1)[chances < 0.05]
     assert seeds == f"{sum(decided > 0)}, {sum(decided < 0)} of 2"
 

@@ -7,17 +7,13 @@ import pytest
 from scipy import stats
 
 import rhosweep
-from rhosweep.analysis import block_tables, dae_tables
 from rhosweep.data_gen.registry import parse_stream
 from rhosweep.errors import InputError
 from rhosweep.sweep.planner import make_plan
+from tests.analysis.stored import table_in
 
 QUIET = {"workers": 1, "progress": False}
 SENTENCES = ("amazon_cells_labelled.txt", "imdb_labelled.txt", "yelp_labelled.txt")
-
-
-def cells(table):
-    return {row[0].text: [cell.text for cell in row[1:]] for row in table.rows}
 
 
 @pytest.fixture
@@ -39,16 +35,17 @@ def test_the_dae_sweep_on_a_users_copy(sentences, tmp_path):
     options["learners"] = "dae,dae-levels,oza-adwin,no-change"
     outcome = rhosweep.run("dae", tmp_path / "out", **options, **QUIET)
     assert outcome.status.done == outcome.status.total
-    runs = dae_tables.dae_runs(outcome.report)
+    runs = outcome.report.runs
     assert dict(zip(runs["stream"], runs["instances"], strict=True)) == {"imdb": 160, "mixed": 480}
 
-    groups = [runs.loc[runs["method"] == name, "accuracy"] for name in ("dae", "oza-adwin")]
-    (anova,), expected = dae_tables.anova_tables(runs), stats.f_oneway(*groups)
-    assert cells(anova)["oza-adwin"][2:4] == [f"{expected.statistic:.2f}", "4.96"]
-    levels = next(dae_tables.setting_tables(runs))
-    assert list(cells(levels)) == [f"0.3, {level}" for level in (1e-5, 0.001, 0.01, 0.05, 0.09)]
+    names = runs["learner"].str.partition("(")[0]
+    expected = stats.f_oneway(*(runs["accuracy"][names == name] for name in ("dae", "oza-adwin")))
+    anova = table_in(outcome.report, "dae-anova")["oza-adwin"]
+    assert anova[2:] == pytest.approx([expected.statistic, 4.9646, expected.pvalue], rel=1e-5)
+    levels = table_in(outcome.report, "dae-levels")
+    assert list(levels) == [f"0.3, {level}" for level in (1e-5, 0.001, 0.01, 0.05, 0.09)]
     run = runs[runs["learner"] == "dae(base.kind=naive-bayes)"].iloc[1]
-    assert cells(levels)["0.3, 0.09"][1] == f"{run['accuracy']:.2f} ({run['alarms']:.1f})"
+    assert levels["0.3, 0.09"][1] == f"{run['accuracy']:.2f} ({run['alarms']:.1f})"
     page = (tmp_path / "out/report/index.html").read_text()
     assert all(f"{score} of DAE" in page for score in ("Accuracy", "Precision", "Recall", "F1"))
     assert (tmp_path / "out/report/figures/dae-alarms.pdf").exists()
@@ -65,11 +62,11 @@ def test_the_block_ensembles_tables_come_from_the_results_alone(tmp_path):
     rhosweep.run(sweep, tmp_path / "out", **QUIET)
     (tmp_path / "alone").mkdir()
     (tmp_path / "out/results.h5").rename(tmp_path / "alone/results.h5")
-    runs = block_tables.block_runs(rhosweep.report(tmp_path / "alone", figures=False))
-    found = json.loads(runs["findings"].iloc[0])
-    members = cells(next(block_tables.member_tables(runs)))
-    assert members == {name: [f"{value:.2f}"] for name, value in found["accuracy"].items()}
-    assert list(cells(next(block_tables.setting_tables(runs)))) == ["50", "100"]
+    report = rhosweep.report(tmp_path / "alone", figures=False)
+    found = json.loads(report.runs["findings"].iloc[0])
+    members = table_in(report, "block-members-accuracy")
+    assert members == {name: [pytest.approx(value)] for name, value in found["accuracy"].items()}
+    assert list(table_in(report, "block-by-block")) == ["50", "100"]
     assert 449 in [drift["index"] for drift in found["drifts"]]
     assert "at instance 449" in (tmp_path / "alone/report/index.html").read_text()
     assert (tmp_path / "out/report/figures/block-settings.png").exists()

@@ -1,3 +1,0 @@
-"""Moved to `stats`."""
-
-from rhosweep.analysis.stats.recovery import drift_recovery  # noqa: F401

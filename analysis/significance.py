@@ -1,3 +1,0 @@
-"""Moved to `stats`."""
-
-from rhosweep.analysis.stats.significance import anova, friedman, mcnemar, wilcoxon  # noqa: F401

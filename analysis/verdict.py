@@ -1,3 +1,0 @@
-"""Moved to `stats`."""
-
-from rhosweep.analysis.stats.verdict import verdict  # noqa: F401
