@@ -33,7 +33,7 @@ def ratings_table(source: Source) -> Table:
         users, items = History(), History()
         for rows in source.batches():
             ratings = ratings_of(source, rows, _STARS)
-            times = rows["time"].cast(pa.int64(), safe=False).to_numpy().astype(np.float64)
+            times = rows["time"].to_numpy().astype(np.float64)
             user = users.before(rows["user"], times, ratings)
             item = items.before(rows["item"], times, ratings)
             columns = user.mean, user.scores, item.mean, item.scores, ratings

@@ -104,16 +104,20 @@ def _parse(path: Path, block: Lines, dialect: Dialect) -> tuple[Rows, Lines]:
         skipinitialspace=True,
         strict=True,
     )
-    rows, starts = [], [0]
+    # One flat list, since a list for each row would keep the garbage collector busy.
+    cells: list[str] = []
+    offsets, starts = [0], [0]
     try:
         for row in reader:
-            rows.append(row)
+            cells += row
+            offsets.append(len(cells))
             starts.append(reader.line_num)
     except csv.Error as error:
         if "end of data" not in str(error):
             cause = f"a quote is out of place or never closed ({error})"
             raise RowFault(path, cause, block.first + starts[-1]) from None
-    done = Rows(pa.array(rows, pa.list_(pa.string())), np.array(starts[:-1], int) + block.first)
+    rows = pa.ListArray.from_arrays(offsets, pa.array(cells, pa.string()))
+    done = Rows(rows, np.array(starts[:-1], int) + block.first)
     return done, Lines("".join(lines[starts[-1] :]), block.first + starts[-1])
 
 

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from rhosweep.data_gen.files.heading import has_header, is_above_index, is_surely_header
 from rhosweep.data_gen.files.options import NO_SEPARATOR, ReadOptions
 from rhosweep.data_gen.files.spellings import matches, without_missing
-from rhosweep.data_gen.files.spool import MOST_UNDECLARED_COLUMNS, Spool
-from rhosweep.data_gen.files.table import fault, quoted
+from rhosweep.data_gen.files.spool import MOST_BATCH_BYTES, Spool, refuse_too_wide
+from rhosweep.data_gen.files.table import batch_rows, fault, quoted
 from rhosweep.errors import InputError
 
 _HEAD_ROWS = 200
@@ -23,9 +23,6 @@ _MOST_TITLE_ROWS = 100
 _MOST_PREAMBLE_ROWS = 10
 _LEAST_NUMBERED_ROWS = 10
 _COMMENT_OR_RULE = "^(#|[-=+ ]{3,}$)"
-# Each column of a batch costs some calls, which a wide table must spread over enough rows.
-_LEAST_BATCH_ROWS = 500
-_BATCH_BYTES = 2**21
 
 
 class Rows(NamedTuple):
@@ -56,7 +53,7 @@ def read_grid(
     path: Path, blocks: Iterator[Rows], options: ReadOptions
 ) -> tuple[dict[int, str], Spool, tuple[str, ...]]:
     """The names of the columns, their cells, and what was found above them."""
-    batches = _gathered(_tidied(rows, options.separator != NO_SEPARATOR) for rows in blocks)
+    batches = _gathered(path, (_tidied(b, options.separator != NO_SEPARATOR) for b in blocks))
     if (first := next(batches, None)) is None:
         raise fault(path, "the file is empty")
     head = _read_head(path, first.cells[:_HEAD_ROWS].to_pylist(), first.lines, options.header)
@@ -81,16 +78,18 @@ def _tidied(rows: Rows, has_comments: bool) -> Rows:
     return _where(Rows(pa.ListArray.from_arrays(offsets, words), rows.lines), kept)
 
 
-def _gathered(blocks: Iterator[Rows]) -> Iterator[Rows]:
+def _gathered(path: Path, blocks: Iterator[Rows]) -> Iterator[Rows]:
     waiting: list[Rows] = []
+    rows = size = width = 0
     for block in itertools.chain(blocks, [None]):
-        waiting += [block] if block else []
-        rows, size = sum(len(r.lines) for r in waiting), sum(r.cells.nbytes for r in waiting)
-        full = size >= _BATCH_BYTES and (rows >= _LEAST_BATCH_ROWS or size >= 32 * _BATCH_BYTES)
-        if rows and (full or not block):
+        if block is not None and len(block.lines):
+            waiting.append(block)
+            rows, size = rows + len(block.lines), size + block.cells.nbytes
+            refuse_too_wide(path, width := int(np.diff(_offsets(block)).max()))
+        if rows and (block is None or rows >= batch_rows(width) or size >= MOST_BATCH_BYTES):
             cells, lines = zip(*waiting, strict=True)
             yield Rows(pa.concat_arrays(cells), np.concatenate(lines))
-            waiting = []
+            waiting, rows, size = [], 0, 0
 
 
 def _read_head(
@@ -98,8 +97,6 @@ def _read_head(
 ) -> _Head:
     lengths = Counter(map(len, rows))
     width = max(lengths, key=lambda length: (lengths[length], length))
-    if width > MOST_UNDECLARED_COLUMNS:
-        raise fault(path, f"more columns than the limit of {MOST_UNDECLARED_COLUMNS:,}")
     if len(rows[0]) == width - 1 and _are_numbered(rows[1:]):
         rows = [["", *rows[0]], *rows[1:]]  # R gives its row names no heading.
     usual = [row for row in rows if len(row) == width]
@@ -120,6 +117,9 @@ def _read_head(
         start = gap if not is_title(rows[gap]) and is_surely_header(below) else start
     if header is None:
         header = has_header([row[:least] for row in rows[start:] if len(row) >= least])
+    if header is None:
+        cause = f"{quoted(' | '.join(rows[start]))} could be a header or a row of data"
+        raise fault(path, f"{cause}; set `header` to true or false", lines[start])
     if not header:
         # With no header below it, only a lone phrase is surely not a row of data.
         start = next((i for i, row in enumerate(rows[:start]) if not _is_phrase(row)), start)

@@ -14,8 +14,8 @@ _NUMBER = "1"
 _PLAIN_NUMBER = re.compile(r"[0-9]{1,9}(\.[0-9]+)?")
 
 
-def has_header(rows: list[list[str]]) -> bool:
-    """Whether the first of `rows` names the columns."""
+def has_header(rows: list[list[str]]) -> bool | None:
+    """Whether the first of `rows` names the columns. None if that cannot be told."""
     numbered = [str(number) for number in range(len(rows[0]))]
     if len(rows[0]) > 2 and rows[0] in (numbered, ["", *numbered[:-1]]):
         return True  # What pandas writes for columns with no names.
@@ -27,10 +27,15 @@ def has_header(rows: list[list[str]]) -> bool:
         return True  # The other names may be any numbers.
     if not rows[0][0] and False not in evidence and (True in evidence or is_above_index(rows)):
         return True  # DuckDB takes the blank above pandas' index for a missing value.
-    if _are_years_or_the_like(rows[0], evidence) and len(rest) >= _LEAST_ROWS_TO_JUDGE:
+    among_numbers = True in evidence and len(rest) >= _LEAST_ROWS_TO_JUDGE
+    others = [cell for cell, named in zip(rows[0], evidence, strict=True) if named is False]
+    if among_numbers and _are_years_or_the_like(others):
         return True
     # DuckDB sees a header in any table of words, and in one odd cell, which would lose that row.
-    return evidence.count(True) >= evidence.count(False) and sniff_header([first, *rest])
+    if evidence.count(True) >= evidence.count(False) and sniff_header([first, *rest]):
+        return True
+    # Beside numbers, a word that never comes again is a name, or else a rare level.
+    return None if among_numbers and set(_plain(others)) == {_NUMBER} else False
 
 
 def is_above_index(rows: list[list[str]]) -> bool:
@@ -63,12 +68,11 @@ def _is_name(cell: str, below: list[str]) -> bool | None:
     return True if prose and " " not in cell else None
 
 
-def _are_years_or_the_like(first: list[str], evidence: list[bool | None]) -> bool:
-    """Beside names, evenly rising numbers such as years, or many in order, such as wavelengths."""
-    others = [cell for cell, named in zip(first, evidence, strict=True) if named is False]
-    if True not in evidence or not all(map(_PLAIN_NUMBER.fullmatch, others)):
+def _are_years_or_the_like(numbers: list[str]) -> bool:
+    """Evenly rising numbers such as years, or many in order, such as wavelengths."""
+    if not all(map(_PLAIN_NUMBER.fullmatch, numbers)):
         return False
-    steps = [float(later) - float(earlier) for earlier, later in itertools.pairwise(others)]
+    steps = [float(later) - float(earlier) for earlier, later in itertools.pairwise(numbers)]
     if len(steps) >= _LEAST_UNEVEN_STEPS:
         return min(steps) > 0 or max(steps) < 0
     return len(set(steps)) == 1 and steps[0] >= 1 and steps[0].is_integer()

@@ -15,7 +15,15 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from rhosweep.data_gen.files.options import ReadOptions
-from rhosweep.data_gen.files.spellings import Dates, Numbers, Spelling, date_spellings, matches
+from rhosweep.data_gen.files.spellings import (
+    Dates,
+    Numbers,
+    Serials,
+    Spelling,
+    date_spellings,
+    matches,
+    number_spellings,
+)
 from rhosweep.data_gen.files.spool import Spool, Untyped
 from rhosweep.data_gen.files.table import Batch, Column, Kind, Table, fault, find_column, quoted
 
@@ -23,6 +31,9 @@ _SAMPLE = 1_000
 _LEAST_SHARE_THAT_FITS = 0.8
 _LEAST_WORDS_IN_TEXT = 3
 _ID_NAME = re.compile(r"(?i:(.*[\W_])?id|index|unnamed: 0|)|.*[a-z]I[dD]")
+_DATE_NAME = re.compile(r"(?i:(^|[\W_])(date(time)?|timestamp)($|[\W_])|_at$)|[a-z]Date")
+_USUAL_SERIALS = (29_221, 54_789)
+"""From 1980 to 2050, which leaves out years, and days since 1960 or 1970."""
 # A float has no room for the second kind.
 _CODE = r"^(0\d+|\d{17,})$"
 
@@ -48,9 +59,7 @@ class _Guess:
             remark = f"codes such as {quoted(cell(int(codes.argmax()))[1])}"
             self.column, self.spellings = self.column._replace(kind="nominal", remark=remark), []
             return
-        spellings = self.spellings
-        if len(spellings) > 1 and self.column.kind == "numeric" and not _has_marks(words):
-            spellings = spellings[:1]  # Both read these alike.
+        spellings = _telling(self.spellings, words)
         parsed = {spelling: spelling.parse(words) for spelling in spellings}
         fitting = [spelling for spelling in spellings if not parsed[spelling].unfit.any()]
         if not fitting:
@@ -121,16 +130,17 @@ def _propose(
     if pa.types.is_dictionary(sample.type) and not as_number:
         return _Guess(column._replace(kind="nominal"))
     sample = _strings(sample)
-    numbers: list[Spelling] = [Numbers(mark) for mark in options.decimal or ".,"]
+    numbers = number_spellings(sample, options.decimal)
     if not column.guessed or not len(sample):
         return _Guess(column, numbers)
     if options.date_format and _share(Dates(options.date_format), sample) > 0.5:
-        dates: list[Spelling] = [Dates(options.date_format)]
-        return _Guess(column._replace(kind="date"), dates)
-    share = max(_share(spelling, sample) for spelling in numbers[: 1 + _has_marks(sample)])
+        return _Guess(column._replace(kind="date"), [Dates(options.date_format)])
+    if not source.strings_are_declared and (serials := _serials(column.name, sample)):
+        return _Guess(column._replace(kind="date"), [serials])
+    share = max(_share(spelling, sample) for spelling in _telling(numbers, sample))
     if share >= _LEAST_SHARE_THAT_FITS and (as_number or not source.strings_are_declared):
         return _Guess(column, numbers, may_be_codes=not as_number)
-    dates = list(dict.fromkeys(date_spellings(sample[:: len(sample) // 8 + 1].to_pylist())))
+    dates: list[Spelling] = [*dict.fromkeys(date_spellings(sample[:: len(sample) // 8 + 1]))]
     if any(_share(spelling, sample) >= _LEAST_SHARE_THAT_FITS for spelling in dates):
         return _Guess(column._replace(kind="date"), dates)
     words = pc.mean(pc.count_substring_regex(sample, r"\S+")).as_py()
@@ -160,7 +170,7 @@ def _settle(path: Path, guesses: list[_Guess], source: Untyped, remedy: str) -> 
             choices = " or ".join(repr(spelling[0]) for spelling in guess.spellings)
             cause = f"{quoted(value)} can be read in two ways; set `{option}` to {choices}"
             guess.column = column._replace(problem=fault(path, cause, line, place))
-        elif guess.spellings and isinstance(spelling := guess.spellings[0], Dates):
+        elif guess.spellings and isinstance(spelling := guess.spellings[0], Dates | Serials):
             guess.column = column._replace(date_format=spelling.format)
         elif guess.spellings[:1] == [Numbers(",")]:
             guess.column = column._replace(remark="decimal comma")
@@ -190,6 +200,15 @@ def _are_ids(name: str, sample: pa.Array) -> bool:
     return bool(matches(_strings(sample), r"^\d+(\.0+)?$").all())
 
 
+def _serials(name: str, sample: pa.Array) -> Serials | None:
+    """What a spreadsheet writes for dates that lost their format, under a name like `date`."""
+    for numbers in map(Numbers, ".,") if _DATE_NAME.search(name) else ():
+        days = numbers.plain(sample)
+        if days is not None and _USUAL_SERIALS[0] <= days.min() <= days.max() <= _USUAL_SERIALS[1]:
+            return Serials(numbers)
+    return None
+
+
 def _distinct(names: list[str]) -> list[str]:
     seen: set[str] = set()
     for place, name in enumerate(names):
@@ -206,8 +225,10 @@ def _share(spelling: Spelling, sample: pa.Array) -> float:
     return float(read / max(1, read + unfit.sum()))
 
 
-def _has_marks(words: pa.Array) -> bool:
-    return bool(matches(words, "[.,]").any())
+def _telling(spellings: list[Spelling], words: pa.Array) -> list[Spelling]:
+    """Those worth trying: both decimal marks read `words` alike if they hold neither."""
+    both_marks = spellings == [Numbers("."), Numbers(",")]
+    return spellings[:1] if both_marks and not matches(words, "[.,]").any() else spellings
 
 
 def _strings(values: pa.Array) -> pa.Array:

@@ -9,12 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from rhosweep.data_gen.files.spool import MOST_UNDECLARED_COLUMNS, Spool, Untyped
-from rhosweep.data_gen.files.table import fault
+from rhosweep.data_gen.files.spool import Spool, Untyped, refuse_too_wide
+from rhosweep.data_gen.files.table import batch_rows, fault
 
-_BATCH_CELLS = 2**19
-_LEAST_BATCH_ROWS = 500
-_MOST_BATCH_ROWS = 2**15
 _PANDAS_INDEX = re.compile(r"__index_level_\d+__")
 
 
@@ -23,9 +20,8 @@ def read_parquet(path: Path) -> Untyped:
     try:
         with path.open("rb") as file:
             source = pq.ParquetFile(file, pre_buffer=False, buffer_size=2**16)
-            if (width := source.metadata.num_columns) > MOST_UNDECLARED_COLUMNS:
-                raise fault(path, f"more columns than the limit of {MOST_UNDECLARED_COLUMNS:,}")
-            rows = int(np.clip(_BATCH_CELLS // (width or 1), _LEAST_BATCH_ROWS, _MOST_BATCH_ROWS))
+            refuse_too_wide(path, width := source.metadata.num_columns)
+            rows = batch_rows(width)
             return _spooled(source.schema_arrow, source.iter_batches(rows, use_threads=False))
     except (pa.ArrowException, OSError) as error:
         cause = " ".join(str(error).split())
@@ -56,9 +52,8 @@ def _flat(table: pa.Table) -> pa.Table:
 def _simple(values: pa.Array) -> pa.Array:
     """As numbers, timestamps, levels or strings."""
     kind, types = values.type, pa.types
-    if types.is_dictionary(kind):  # A batch need not carry all the levels of the file.
-        return values.cast(pa.string()).dictionary_encode()
-    if types.is_boolean(kind):
+    if types.is_dictionary(kind) or types.is_boolean(kind):
+        # A batch need not carry all the levels of the file.
         return values.cast(pa.string()).dictionary_encode()
     if types.is_integer(kind) or types.is_timestamp(kind):
         return values

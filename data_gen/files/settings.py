@@ -13,7 +13,7 @@ from rhosweep.data_gen.files import cache
 from rhosweep.data_gen.files.description import Description
 from rhosweep.data_gen.files.options import ColumnName, ColumnNames, ReadOptions
 from rhosweep.data_gen.files.row_numbers import row_numbers
-from rhosweep.data_gen.files.table import TARGET_NAMES, Column, Table, fault, quoted
+from rhosweep.data_gen.files.table import Column, Table, fault, quoted
 from rhosweep.data_gen.stream import Stream, StreamSettings
 
 _CACHE_VERSION = 4
@@ -101,7 +101,7 @@ class FileSettings(CachedSettings, ReadOptions):
 
     kind: Literal["file"] = "file"
     target: ColumnName | None = None
-    """None is the last column that is neither dropped nor ordered by."""
+    """None is as a rule the last column that is neither dropped nor ordered by."""
     drop: ColumnNames = ()
 
     @model_validator(mode="after")
@@ -115,21 +115,19 @@ class FileSettings(CachedSettings, ReadOptions):
 
         return self.arranged(read_table(self.path, self))
 
-    def warnings(self, description: Description) -> tuple[str, ...]:
-        found = super().warnings(description)
-        others = [c.name for c in description.columns if c.name.casefold() in TARGET_NAMES]
-        if self.target is not None or description.target.casefold() in TARGET_NAMES or not others:
-            return found
-        last = f"the target is the last column, {quoted(description.target)}"
-        return (*found, f"{last}, and {quoted(others[0])} is a feature: set `target` if not")
-
     def arranged(self, table: Table) -> Table:
         """The whole file's `table` without what is dropped, in order, and with the target last."""
         from rhosweep.data_gen.files.ordering import ordered_by
+        from rhosweep.data_gen.files.target import default_target
 
         dropped = self.dropped(table)
         key = None if self.order_by is None else table.find(self.order_by, "`order_by` column")
-        target = self._find_target(table, dropped | {key.place} if key else dropped)
+        notes: list[str] = []
+        if self.target is None:
+            free = [c for c in table.columns if c.place not in dropped and c is not key]
+            target = default_target(table.select(free or table.columns[-1:]), notes)
+        else:
+            target = table.find(self.target, "target")
         if key and key.place == target.place:
             raise table.fault(target, "ordering the rows by the target would give it away")
         if target.place in dropped:
@@ -139,7 +137,7 @@ class FileSettings(CachedSettings, ReadOptions):
         if numbering and numbering == features:
             cause = "it only numbers the rows, and no other feature is left; name it in `numeric`"
             raise table.fault(numbering[0], f"{cause} to keep it")
-        notes = (f"leaving out {quoted(c.name)}, which numbers the file's rows" for c in numbering)
+        notes += (f"leaving out {quoted(c.name)}, which numbers the file's rows" for c in numbering)
         left_out = {column.place for column in numbering}
         kept = (*(c for c in features if c.place not in left_out), target)
         return replace(ordered_by(table, key) if key else table, columns=kept, notes=tuple(notes))
@@ -153,8 +151,3 @@ class FileSettings(CachedSettings, ReadOptions):
         named = {table.find(name).place for name in self.numeric}
         numeric = [c for c in features if c.kind == "numeric" and c.place not in named]
         return row_numbers(table, numeric)
-
-    def _find_target(self, table: Table, unfit: set[int]) -> Column:
-        if self.target is not None:
-            return table.find(self.target, "target")
-        return next((c for c in table.columns[::-1] if c.place not in unfit), table.columns[-1])

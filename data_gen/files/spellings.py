@@ -1,6 +1,5 @@
 """The ways to write a number, a date or a missing value."""
 
-import contextlib
 import re
 import warnings
 from collections.abc import Iterator, Sequence
@@ -17,7 +16,12 @@ _MISSING_NUMBER = r"(?i)^(|[-–—.]|--|none|n\.?/?a\.?|na[nt]|null|missing|#[A
 _UNIT = r"[$€£¥%]"
 _SPACES = r" '\x{2019}\x{a0}\x{202f}\x{2009}"
 _DATE_LIKE = re.compile(r"\d+[-/.]\d+[-/.]\d|\d{4}-\d\d$|\d.*[A-Za-z]{3}.*\d|[A-Za-z]{3}.* \d{4}")
+_MARK_OF_NO_GROUP = re.compile(r"[.,](?!\d{3}\b)")
+_FEW = 20
 _LONGEST_DATE = 40
+_SERIAL_OF_1970 = 25_569
+_LAST_SERIAL = 2_958_465
+_DAY_MILLISECONDS = 86_400_000
 ISO = "ISO8601"
 _TWITTER = "%a %b %d %H:%M:%S %z %Y"
 
@@ -50,12 +54,24 @@ class Numbers(NamedTuple):
     decimal: str
 
     def parse(self, words: pa.Array) -> Parsed:
-        if self.decimal == ".":
-            with contextlib.suppress(pa.ArrowInvalid):
-                return Parsed(_floats(words), np.zeros(len(words), bool))
-        return _by_distinct_value(self, words)
+        if (values := self.plain(words)) is None:
+            return _by_distinct_value(self, words)
+        return Parsed(values, np.zeros(len(words), bool))
+
+    def plain(self, words: pa.Array) -> NDArray[np.float64] | None:
+        """The values, unless any is more than digits with a sign, this mark and an exponent."""
+        if self.decimal == ",":
+            if pc.match_substring(words, ".").true_count:
+                return None
+            words = pc.replace_substring(words, ",", ".")
+        try:
+            return _floats(words)
+        except pa.ArrowInvalid:
+            return None
 
     def convert(self, words: pa.Array) -> NDArray[np.float64]:
+        if not matches(words, r"(?i)\d|inf").any():
+            return np.full(len(words), np.nan)
         grouping = {".": ",", ",": "."}[self.decimal] + _SPACES
         mark = f"[{self.decimal}]"
         whole = rf"([1-9]\d{{0,2}}([{grouping}]\d{{3}})+|\d+)"
@@ -88,12 +104,32 @@ class Dates(NamedTuple):
         return values
 
 
-Spelling = Numbers | Dates
+class Serials(NamedTuple):
+    """Dates as a spreadsheet counts them, in days with a fraction."""
+
+    days: Numbers
+    format: str = "spreadsheet serials"
+
+    def parse(self, words: pa.Array) -> Parsed:
+        days, unfit = self.days.parse(words)
+        unfit = unfit | (days < 0) | (days > _LAST_SERIAL)
+        return Parsed(np.round((days - _SERIAL_OF_1970) * _DAY_MILLISECONDS), unfit)
 
 
-def date_spellings(examples: list[str]) -> Iterator[Dates]:
+Spelling = Numbers | Dates | Serials
+
+
+def number_spellings(sample: pa.Array, decimal: str | None) -> list[Spelling]:
+    """Both decimal marks, unless `decimal` names one or `sample` plainly shows it."""
+    offered = [Numbers(mark) for mark in decimal or ".,"]
+    if _MARK_OF_NO_GROUP.search(" ".join(sample[:_FEW].to_pylist())):
+        offered = [one for one in offered if one.plain(sample) is not None] or offered
+    return [*offered]
+
+
+def date_spellings(examples: pa.Array) -> Iterator[Dates]:
     """The formats that pandas sees in `examples`, with the day first and with the month first."""
-    for example in examples:
+    for example in examples.to_pylist():
         if len(example) > _LONGEST_DATE or not _DATE_LIKE.match(example):
             continue
         if re.match(r"\d{4}-\d\d", example):
@@ -128,7 +164,7 @@ def milliseconds(dates: list[str], form: str = ISO) -> NDArray[np.float64]:
     return np.asarray(since_1970 / np.timedelta64(1, "ms"))
 
 
-def _by_distinct_value(spelling: Spelling, words: pa.Array) -> Parsed:
+def _by_distinct_value(spelling: Numbers | Dates, words: pa.Array) -> Parsed:
     coded = words.fill_null("").dictionary_encode()
     values = spelling.convert(coded.dictionary)
     unfit = np.isnan(values)

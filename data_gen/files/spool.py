@@ -4,22 +4,23 @@ import os
 import tempfile
 import weakref
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from rhosweep.data_gen.files.table import batch_rows, fault
+
 MOST_UNDECLARED_COLUMNS = 50_000
+MOST_BATCH_BYTES = 2**25
 _LINES = "lines"
-_MOST_CELLS = 2**22
-_LEAST_ROWS = 500
 
 
-def row_slices(rows: int, width: int) -> Iterator[slice]:
-    """Parts small enough to hold densely: short lines of JSON can stand for gigabytes."""
-    step = max(_LEAST_ROWS, _MOST_CELLS // max(1, width))
-    return (slice(start, start + step) for start in range(0, rows, step))
+def refuse_too_wide(path: Path, columns: int) -> None:
+    if columns > MOST_UNDECLARED_COLUMNS:
+        raise fault(path, f"more columns than the limit of {MOST_UNDECLARED_COLUMNS:,}")
 
 
 class Spooled(NamedTuple):
@@ -51,8 +52,9 @@ class Spool:
 
     def parts(self, width: int) -> Iterator[Spooled]:
         """The batches, cut so that each fits in memory with `width` columns."""
+        step = batch_rows(width)
         for columns, lines in self:
-            for part in row_slices(len(lines), width):
+            for part in (slice(start, start + step) for start in range(0, len(lines), step)):
                 yield Spooled({key: values[part] for key, values in columns.items()}, lines[part])
 
     def __iter__(self) -> Iterator[Spooled]:

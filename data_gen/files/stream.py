@@ -13,7 +13,7 @@ from rhosweep.data_gen.files.cache import opened
 from rhosweep.data_gen.files.description import Description
 from rhosweep.data_gen.files.levels import MISSING_CODE, as_sequence
 from rhosweep.data_gen.files.ordering import Keyed, sorted_by_key
-from rhosweep.data_gen.files.table import Batch
+from rhosweep.data_gen.files.table import Batch, batch_rows
 from rhosweep.data_gen.files.words import WordFeatures
 from rhosweep.data_gen.schema import Feature, Schema
 from rhosweep.data_gen.seeds import part_seed
@@ -88,6 +88,7 @@ def _batches(path: Path, description: Description) -> Iterator[Batch]:
     columns = description.columns
     plain = [index for index, column in enumerate(columns) if not column.is_spelt]
     step = max(1, CHUNK_BYTES // (8 * (len(columns) + 1)))
+    step = max(step, batch_rows(len(columns))) if len(plain) < len(columns) else step
     if any(column.kind == "text" for column in columns):
         step = min(step, _MOST_TEXTS_A_BATCH)
     words_read: dict[int, int] = defaultdict(int)

@@ -20,6 +20,9 @@ LEAST_ROWS_TO_JUDGE = 20
 """In fewer, a column may have no repeats, or be in order, by chance."""
 TARGET_NAMES = ("class", "label", "target")
 _LONGEST_QUOTATION = 60
+_BATCH_CELLS = 2**19
+_LEAST_BATCH_ROWS = 500
+_MOST_BATCH_ROWS = 2**15
 
 Kind = Literal["numeric", "nominal", "date", "text"]
 
@@ -100,6 +103,11 @@ class Table:
 
     def fault(self, column: Column, cause: str, line: int | None = None) -> InputError:
         return fault(self.path, cause, line, (column.place, column.name))
+
+
+def batch_rows(width: int) -> int:
+    """Each column of a batch costs some calls, which a wide table must spread over enough rows."""
+    return min(max(_BATCH_CELLS // max(1, width), _LEAST_BATCH_ROWS), _MOST_BATCH_ROWS)
 
 
 def find_column(path: Path, names: Sequence[str], wanted: int | str, role: str) -> int:

@@ -1,11 +1,11 @@
-"""The classes of the target, or why it has none."""
+"""Which column is the target, and its classes or why it has none."""
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from rhosweep.data_gen.files.levels import Coder, merge_spellings
-from rhosweep.data_gen.files.table import Batch, Table, quoted
+from rhosweep.data_gen.files.table import TARGET_NAMES, Batch, Column, Table, fault, quoted
 from rhosweep.errors import InputError
 
 MOST_CLASSES = 10_000
@@ -15,7 +15,31 @@ _ADVICE = "Name a column of classes as `target`, or this one in `nominal` if its
 
 
 class TargetFault(InputError):
-    """The file can be read, but this column of it is no set of classes."""
+    """The file can be read, but it has no target, or one that is no set of classes."""
+
+
+def default_target(table: Table, notes: list[str]) -> Column:
+    """The last column. One that is named like a label must not stay a feature beside it."""
+    last = table.columns[-1]
+    labels = [column for column in table.columns if column.name.casefold() in TARGET_NAMES]
+    if not labels or last is labels[-1]:
+        return last
+    rivals = [*labels, last] if _holds_classes(table.select([last])) else labels
+    if len(rivals) > 1:
+        names = " or ".join(quoted(column.name) for column in (rivals[0], rivals[-1]))
+        raise TargetFault(*fault(table.path, f"the target could be {names}; set `target`").args)
+    notes.append(f"taking {quoted(labels[0].name)} as the target: the last column has no classes")
+    return labels[0]
+
+
+def _holds_classes(table: Table) -> bool:
+    try:
+        target = Target(table)
+        labelled = (batch.where(~batch.missing(0)) for batch in table.batches())
+        target.classes(sum(len(target.codes(batch)) for batch in labelled))
+    except TargetFault:
+        return False
+    return True
 
 
 class Target:

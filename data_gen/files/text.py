@@ -14,7 +14,7 @@ from typing import NamedTuple
 from rhosweep.data_gen.files.table import fault, quoted
 
 LONGEST_LINE = 64_000_000
-_BLOCK_CHARACTERS = 2**19
+BLOCK_CHARACTERS = 2**19
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -45,22 +45,24 @@ def reading(path: Path) -> Iterator[None]:
         raise fault(path, f"cannot decode the text; change `encoding` ({error})") from None
 
 
-def detect_encoding(path: Path) -> None:
-    return None
-
-
 def content_hash(path: Path) -> str:
     """The SHA-256 of the unzipped bytes, since gzip stores a name and a time among its own."""
     with reading(path), _open_bytes(path) as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def read_lines(path: Path, encoding: str | None) -> Iterator[Lines]:
-    """The whole file, a block at a time. With no `encoding`, it is UTF-8, UTF-16 or UTF-32."""
-    first = 1
+@contextlib.contextmanager
+def open_text(path: Path, encoding: str | None) -> Iterator[io.TextIOWrapper]:
+    """With no `encoding`, the file is UTF-8, or UTF-16 or UTF-32 as its first bytes show."""
     with reading(path), _open_bytes(path) as file:
-        decoded = io.TextIOWrapper(file, encoding or json.detect_encoding(file.peek(4)))
-        while text := decoded.read(_BLOCK_CHARACTERS):
+        yield io.TextIOWrapper(file, encoding or json.detect_encoding(file.peek(4)))
+
+
+def read_lines(path: Path, encoding: str | None) -> Iterator[Lines]:
+    """The whole file, a block at a time."""
+    first = 1
+    with open_text(path, encoding) as decoded:
+        while text := decoded.read(BLOCK_CHARACTERS):
             rest_of_line = decoded.readline(LONGEST_LINE)
             if len(rest_of_line) == LONGEST_LINE:
                 cause = f"the line is longer than the limit of {LONGEST_LINE:,} characters"

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rhosweep.data_gen.files import grid, text
+from rhosweep.data_gen.files import spool, text
 from rhosweep.data_gen.schema import Feature, Schema
 from tests.files.reading import assert_refused_or_whole, assert_rows, read, refusal, rows_of
 
@@ -98,6 +98,13 @@ def test_numbers_as_names_are_a_header_where_pandas_wrote_them_or_a_class_follow
     assert len(rows_of(save(head + "\n0,2.5,a\n1,4.5,b\n2,1.5,a\n3,0.5,b\n", "a.csv"))[1]) == 4
 
 
+def test_a_few_uneven_numbers_beside_a_name_are_ambiguous(save):
+    path = save("400.5,402.25,410,species\n" + "0.5,1,2,a\n0.7,3,4,b\n" * 6, "a.csv")
+    assert "line 1: '400.5 | 402.25 | 410 | species' could be a header" in refusal(path)
+    assert read(path, header=True)[0].classes == ("a", "b")
+    assert read(path, header=False)[0].classes == ("a", "b", "species")
+
+
 def test_wavelengths_are_a_header(save):
     head = ",".join(f"{400 + n * n / 8}" for n in range(12)) + ",species\n"
     assert read(save(head + ("0.5," * 12 + "a\n" + "0.7," * 12 + "b\n") * 6, "a.csv"))[
@@ -165,7 +172,7 @@ def test_stray_quotes_and_unicode_line_ends_are_text(save):
 
 def test_quotes_may_first_appear_late_and_span_blocks(save):
     content = "x,note,y\n" + "1,plain,a\n" * 2_000 + '2,"one, ""two""\n\nthree",b\n3,end,a\n'
-    with patch.object(text, "_BLOCK_CHARACTERS", 20_014):
+    with patch.object(text, "BLOCK_CHARACTERS", 20_014):
         rows = rows_of(save(content, "a.csv"))[1]
     assert rows[1_999:] == [(1, "plain", "a"), (2, 'one, "two"\n\nthree', "b"), (3, "end", "a")]
 
@@ -200,7 +207,7 @@ def test_what_is_no_stream_is_refused(save, content, message):
 
 
 def test_too_many_columns_are_refused(save, monkeypatch):
-    monkeypatch.setattr(grid, "MOST_UNDECLARED_COLUMNS", 2)
+    monkeypatch.setattr(spool, "MOST_UNDECLARED_COLUMNS", 2)
     assert "more columns than the limit" in refusal(save("a,b,c\n1,2,3\n", "a.csv"))
 
 
@@ -226,7 +233,7 @@ def test_whatever_python_writes_comes_back(save, rows, separator, quoting, block
     csv.writer(content, delimiter=separator, quoting=quoting).writerows([("x", "y", "z"), *rows])
     # The first block is the sample, and a tiny one cannot tell the separator.
     told = {"separator": separator} if block < 100 else {}
-    with patch.object(text, "_BLOCK_CHARACTERS", block):
+    with patch.object(text, "BLOCK_CHARACTERS", block):
         assert rows_of(save(content.getvalue(), "a.csv"), decimal=".", **told)[1] == rows
 
 

@@ -36,6 +36,8 @@ FRAME = pd.DataFrame(
 WRITERS = {
     "parquet": lambda path: FRAME.set_axis([9, 3, 4, 1]).to_parquet(path),
     "jsonl": lambda path: FRAME.to_json(path, orient="records", lines=True, date_format="iso"),
+    "json": lambda path: FRAME.to_json(path, orient="records", date_format="iso"),
+    "txt": lambda path: FRAME.to_json(path, orient="records", indent=2, date_format="iso"),
     "xlsx": lambda path: FRAME.to_excel(path, index=False, startrow=2, startcol=1),
 }
 WRITERS["jsonl.gz"] = WRITERS["jsonl"]
@@ -109,7 +111,7 @@ def test_json_keys_may_be_nested_absent_or_late(save):
 
 
 def test_short_json_lines_with_many_keys_come_in_small_batches(save, monkeypatch):
-    monkeypatch.setattr("rhosweep.data_gen.files.spool._MOST_CELLS", 60_000)
+    monkeypatch.setattr("rhosweep.data_gen.files.table._BATCH_CELLS", 60_000)
     lines = [{"a": n} for n in range(60_000)] + [{f"k{n}": n} for n in range(99)]
     table = read_table(save("\n".join(map(json.dumps, lines)), "a.jsonl"), ReadOptions())
     batches = [(batch.cells.size, batch.cells[:, 0].copy()) for batch in table.batches()]
@@ -117,10 +119,22 @@ def test_short_json_lines_with_many_keys_come_in_small_batches(save, monkeypatch
     assert np.concatenate([a for _, a in batches])[:60_000].tolist() == list(range(60_000))
 
 
-@pytest.mark.parametrize("line", ['{"x": 1', "[1, 2]", "[" * 100_000])
+@pytest.mark.parametrize("line", ['{"x": 1', "[1, 2]", "[" * 100_000, '{"x": 1,}' * 9])
 def test_a_bad_json_line_is_named(save, line):
     path = save(gzip.compress(f'{{"x": 1, "y": 2}}\n\n{line}\n'.encode()), "a.jsonl.gz")
-    assert refusal(path).startswith(", line 3: JSON Lines needs one whole object")
+    assert refusal(path).startswith(", line 3: JSON needs an object for each row")
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_a_json_array_may_be_cut_into_blocks_anywhere_but_must_end(save, monkeypatch, indent):
+    rows = [(n // 9, -np.inf, f'"]}}, é\n{n} 😀', bool(n % 2)) for n in range(20)]
+    text = json.dumps([dict(zip("tabc", row, strict=True)) for row in rows], indent=indent)
+    for block in range(1, 70):
+        monkeypatch.setattr("rhosweep.data_gen.files.json_records.BLOCK_CHARACTERS", block)
+        found = rows_of(save(text, "a.json"))[1]
+        assert found == [(*row[:3], json.dumps(row[3])) for row in rows]
+    assert read(save(text, "a.json"), order_by="t")[2] == [0, 1] * 10
+    assert "not a whole one" in refusal(save(text[:-1], "a.json"))
 
 
 def test_a_sheet_is_chosen_only_if_it_is_the_only_table(save):

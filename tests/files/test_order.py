@@ -86,7 +86,7 @@ def names(path, **options):
 def test_reordered_rows_lose_the_numbers_that_tell_where_they_stood(
     save, caplog, monkeypatch, numbers, head, options
 ):
-    monkeypatch.setattr("rhosweep.data_gen.files.text._BLOCK_CHARACTERS", 100)
+    monkeypatch.setattr("rhosweep.data_gen.files.text.BLOCK_CHARACTERS", 100)
     path = save(numbered(numbers, head), "a.txt")
     assert names(path) == names(path, numeric="no", **options) == ["no", "x"]
     assert names(path, **options) == ["x"]

@@ -53,7 +53,7 @@ def write(names, types, rows, random):
 @given(tables(), st.randoms(use_true_random=True), st.sampled_from([1, 30, 10_000]))
 def test_any_table_comes_back_whatever_its_spelling_and_blocks(save, table, random, block):
     names, types, rows = table
-    with patch.object(text, "_BLOCK_CHARACTERS", block):
+    with patch.object(text, "BLOCK_CHARACTERS", block):
         columns, found = rows_of(save(write(names, types, rows, random)))
     assert [column.name for column in columns] == names
     assert found == rows

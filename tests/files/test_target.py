@@ -17,7 +17,23 @@ def test_the_target_is_found_and_leaves_the_features(save, target):
 
 
 def test_the_target_is_last_unless_named(save):
-    assert_rows(save(LABEL_FIRST), [[1, 5], [0, 6]], [0, 1])
+    assert_rows(save(LABEL_FIRST.replace("Label", "mood")), [[1, 5], [0, 6]], [0, 1])
+
+
+def test_a_label_that_is_not_last_never_stays_a_feature_unasked(save):
+    path = save(LABEL_FIRST)
+    assert refusal(path) == ": the target could be 'Label' or 'colour'; set `target`"
+    assert read(path, target="colour")[0].features[0].name == "Label"
+    assert read(path, drop="label")[0].target == "colour"
+    assert "'class' or 'label'" in refusal(save("class,label,x\na,b,0.5\nb,a,1.5\n", "a.csv"))
+
+
+@pytest.mark.parametrize("last", ["{}.5", "2024-01-1{}", "checked"])
+def test_a_label_is_the_target_if_the_last_column_cannot_be(save, caplog, last):
+    rows = "".join(f"{'np'[i % 2]},{last.format(i)}\n" for i in range(6))
+    schema, _, labels = read(save("Label,x\n" + rows, "a.csv"))
+    assert ([f.name for f in schema.features], labels) == (["x"], [0, 1] * 3)
+    assert "taking 'Label' as the target" in caplog.text
 
 
 @pytest.mark.parametrize("target", ["lable", 0, 4, -4, ""])

@@ -170,12 +170,13 @@ def test_a_bad_option_is_refused(save, options, message):
     assert message in refusal(save("size,town,y\n1,a,0\n,b,1\n", "a.csv"), **options)
 
 
-def test_a_label_that_is_not_last_is_pointed_out(save, caplog):
-    path = save("Label,x,colour\np,1,red\nn,2,blue\n", "a.csv")
-    assert [f.name for f in read(path, target="label")[0].features] == ["x", "colour"]
-    assert not caplog.text
-    read(path)
-    assert "'Label' is a feature: set `target`" in caplog.text
+@pytest.mark.parametrize("later", ["45296.5", "45296,5"])
+def test_a_spreadsheets_serials_are_dates_under_such_a_name(column, later):
+    found = [row[0] for row in rows_of(column(["45296", later], "Order date"))[1]]
+    assert found == [datetime(2024, 1, 5), datetime(2024, 1, 5, 12)]
+    assert rows_of(column(["45296", later], "updates"))[1][1][0] == 45296.5
+    assert rows_of(column(["45296", later], "date"), numeric="date")[1][1][0] == 45296.5
+    assert rows_of(column(["2024", "2025"], "date"))[1][1][0] == 2025
 
 
 def test_the_marks_of_a_missing_value_can_be_replaced(column):
