@@ -113,17 +113,18 @@ def report(
     *others: PathLike,
     out: PathLike | None = None,
     figures: bool = True,
-    **basis: str,
+    **options: Any,
 ) -> Report:
     """Write `results.h5`, and the page, figures and tables of the runs that have finished.
 
-    `basis` takes `metric`, `cost` and `along`. Several folders get one report, in `out`.
+    `options` are `metric`, `cost` and `along`, and `learners`, `streams`, `lambdas` and `seeds` to
+    choose runs. Several folders get one report, in `out`.
     """
     from rhosweep.analysis.report import report as write_report
 
     sweeps = map(user_path, (folder, *others))
     return write_report(
-        *sweeps, out=None if out is None else user_path(out), figures=figures, **basis
+        *sweeps, out=None if out is None else user_path(out), figures=figures, **options
     )
 
 
@@ -150,7 +151,7 @@ def load(folder: PathLike, *others: PathLike, parts: Sequence[str] = ()) -> pd.D
     return load_sweeps([*map(user_path, (folder, *others))], parts)
 
 
-def rho(table: PathLike | pd.DataFrame, **basis: str) -> RhoTable:
+def rho(table: PathLike | pd.DataFrame, encoding: str | None = None, **basis: str) -> RhoTable:
     """ρ from a file or DataFrame of `stream`, `lambda`, `accuracy` and `seconds` or `cpu_seconds`.
 
     `seed` and `learner` are optional. `basis` takes `metric`, `cost` and `along`.
@@ -159,7 +160,7 @@ def rho(table: PathLike | pd.DataFrame, **basis: str) -> RhoTable:
     from rhosweep.analysis.timing_table import rho_of_table
 
     if isinstance(table, str | os.PathLike):
-        return rho_of_table(user_path(table), **basis)
+        return rho_of_table(user_path(table), encoding, **basis)
     return rho_table(table, **basis)
 
 

@@ -90,10 +90,10 @@ def tally_runs(folder: Path, plan: Plan) -> Tally:
     if not chosen:
         return Tally([], {}, 0, damaged, len(ids))
     columns = {name: column[chosen].tolist() for name, column in stored.items()}
-    by_row = split_of_runs(columns, lengths := [len(block.variants) for block in blocks])
+    by_row = split_of_runs(columns, blocks)
     splits = {
         (block.learner.label, block.stream.name, block.seed): by_row[end - 1]
-        for block, end in zip(blocks, accumulate(lengths), strict=True)
+        for block, end in zip(blocks, accumulate(len(b.variants) for b in blocks), strict=True)
         if by_row[end - 1]
     }
     others = len(ids.difference(columns["id"]))
@@ -112,7 +112,7 @@ def read_runs(folder: Path, parts: Sequence[str] = (), quick: bool = False) -> R
     # Names come from the plan: a stream or a learner may have been renamed since it ran.
     columns = {name: column[chosen] for name, column in stored.items()}
     columns |= result_file.as_columns([b.names(one) for b in blocks for one in b.variants])
-    columns["split"] = np.array(split_of_runs(columns, [len(b.variants) for b in blocks]), object)
+    columns["split"] = np.array(split_of_runs(columns, blocks), object)
     spans = {name: columns.pop(name) for name in SPANS}
     files = file_of_row[chosen]
     by_file = np.argsort(files, kind="stable")

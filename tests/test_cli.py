@@ -76,7 +76,12 @@ def test_the_forest_scores_a_generated_file_as_it_does_the_stream(cli):
     assert runs["accuracy"]["SEA"].equals(runs["accuracy"]["copy"])
     assert runs["accuracy"].min() > 70
     assert {"model_bytes", "warnings", "replacements"} <= set(runs)
-    assert cli("report out")[:2] == cli("rho out/report/runs.csv")[:2] == (0, table)
+    assert cli("report out")[:2] == (0, table)
+    code, ranking, _ = cli("rho out/report/runs.csv --encoding utf-8")
+    assert (code, "Best λ overall" in ranking, table.startswith(ranking)) == (0, True, True)
+    assert cli("merge out --out pooled")[:2] == (0, table)
+    assert cli("report out --streams copy --seeds 1 --no-figures --out few")[0] == 0
+    assert [row["stream"] for row in rows_of("few/runs.csv")] == ["copy"] * 2
     assert list(rows_of("out/report/rho.csv")[0]) == ["learner", "lambda", "SEA", "copy", "Avg"]
     counts = {"total": 8, "done": 8, "running": 0, "queued": 0, "failed": 0, "missing": 0}
     assert json.loads(cli("status out --json")[1]).items() >= counts.items()

@@ -10,7 +10,18 @@ from typer import Argument, Exit, Option, Typer
 from rhosweep import __version__, api, cluster_api
 from rhosweep.analysis.wording import counted, printable
 from rhosweep.cli import cluster_commands, context_commands, inspecting
-from rhosweep.cli.options import Folder, OutOrOwn, Pilot, Retime, Sweep, examples, with_overrides
+from rhosweep.cli.file_options import FILE_OPTIONS
+from rhosweep.cli.options import (
+    Folder,
+    Options,
+    OutOrOwn,
+    Pilot,
+    Retime,
+    Sweep,
+    examples,
+    with_options,
+    with_overrides,
+)
 from rhosweep.cli.outcomes import INTERRUPTED, exit_with, show_status
 from rhosweep.errors import InputError
 
@@ -111,7 +122,7 @@ def status(
     if as_json:
         print(json.dumps(found.to_json()))
     else:
-        show_status(found)
+        show_status(found, folder)
 
 
 Folders = Annotated[list[str], Argument(metavar="DIR...", help="One sweep's folder, or more.")]
@@ -123,6 +134,12 @@ Cost = Annotated[
     str, Option("--cost", metavar="COST", help="cpu, wall, or work, which has no timing noise.")
 ]
 Along = Annotated[str, Option(metavar="PARAMETER", help="The swept parameter that ρ ranks.")]
+_SELECTION: Options = {
+    "learners": (list[str], "LIST", "Only these, in this order: arf,tree."),
+    "streams": (list[str], "LIST", "Only these, in this order: SEA,AGR."),
+    "lambdas": (str, "LIST", "Only these: 1-4, or 3,6."),
+    "seeds": (str, "N", "Only seeds 1 to N, or a list: 3,5-7."),
+}
 
 
 @app.command(
@@ -130,8 +147,10 @@ Along = Annotated[str, Option(metavar="PARAMETER", help="The swept parameter tha
         "report results/paper",
         "report results/paper --metric kappa --cost work",
         "report results/ours results/moa --out both",
+        "report results/paper --streams SEA,AGR --lambdas 1-6 --out paper",
     )
 )
+@partial(with_options, options=_SELECTION)
 def report(
     folders: Folders,
     metric: Metric = "accuracy",
@@ -141,12 +160,13 @@ def report(
         str | None, Option(metavar="DIR", help="Where the report goes.", show_default="DIR/report")
     ] = None,
     figures: Annotated[bool, Option(help="Draw the figures.")] = True,
+    **only: Any,
 ) -> None:
     """Say which λ is best and how sure that is; write the page, figures and tables."""
     from rhosweep.analysis.terminal import show_report
 
     basis = {"metric": metric, "cost": cost, "along": along}
-    show_report(api.report(*folders, out=out, figures=figures, **basis))
+    show_report(api.report(*folders, out=out, figures=figures, **basis, **only))
 
 
 @app.command(epilog=examples("merge laptop cluster --out both", "merge results/paper"))
@@ -166,12 +186,14 @@ def merge(
 
 
 @app.command(epilog=examples("rho timings.csv", "rho timings.csv --csv > rho.csv"))
+@partial(with_options, options={"encoding": FILE_OPTIONS["encoding"]})
 def rho(
     table: Annotated[str, Argument(metavar="TABLE", help="A CSV file, or other delimited text.")],
     csv: Annotated[bool, Option("--csv", help="Print stream,lambda,rho as CSV.")] = False,
     metric: Metric = "accuracy",
     cost: Cost = "cpu",
     along: Along = "lambda",
+    **reading: Any,
 ) -> None:
     """Give ρ and the verdict for any table of stream, lambda, accuracy and seconds.
 
@@ -179,7 +201,7 @@ def rho(
     """
     from rhosweep.analysis import terminal
 
-    found = api.rho(table, metric=metric, cost=cost, along=along)
+    found = api.rho(table, metric=metric, cost=cost, along=along, **reading)
     if csv:
         print(terminal.rho_csv(found), end="")
         terminal.show_notes(found.notes)

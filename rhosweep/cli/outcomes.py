@@ -28,23 +28,21 @@ def exit_with(outcome: Outcome, folder: str) -> NoReturn:
     for note in status.notes:
         if note not in outcome.report.notes:
             print(printable(note), file=sys.stderr)
-    _show_failures(status, sys.stderr)
-    if status.failed:
-        print(f"\nFor details: rhosweep status {shlex.quote(folder)} --json", file=sys.stderr)
+    _show_failures(status, folder, sys.stderr)
     raise Exit(0 if status.done == status.total else 1)
 
 
-def show_status(status: Status) -> None:
+def show_status(status: Status, folder: str) -> None:
     width = len(f"{status.total:,}")
     for state, count in {"total": status.total, **status.counts}.items():
         print(f"{state:<9}{count:>{width},}")
-    _show_failures(status, sys.stdout)
+    _show_failures(status, folder, sys.stdout)
     damaged = [f"Skipped as damaged: {listed(status.damaged)}."] if status.damaged else []
     for note in [*damaged, *status.notes]:
         print(printable(note), file=sys.stderr)
 
 
-def _show_failures(status: Status, file: TextIO) -> None:
+def _show_failures(status: Status, folder: str, file: TextIO) -> None:
     """Each cause once, with the runs that it ended and their logs."""
     by_cause: dict[str, list[FailedRun]] = defaultdict(list)
     for run in status.failures:
@@ -56,3 +54,6 @@ def _show_failures(status: Status, file: TextIO) -> None:
             print(f"  log: {printable(listed(logs))}", file=file)
     if len(by_cause) > _MOST_CAUSES:
         print(f"\nand {counted(len(by_cause) - _MOST_CAUSES, 'more cause')}", file=file)
+    if by_cause:
+        advice = f"For tracebacks: rhosweep status {shlex.quote(folder)} --json"
+        print(f"\n{advice}\nThe same `run` or `submit` tries these again.", file=sys.stderr)

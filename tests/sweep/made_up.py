@@ -16,7 +16,7 @@ def made_up_plan(lambdas=(1, 2, 3), streams=("SEA",), seeds=(1,), instances=1000
 
 def made_up_result(block, variant, **columns):
     """A result whose parts have as many entries as λ says, each holding the seed."""
-    size = int(variant.lambda_value)
+    size = int(variant.lambda_value or 1)
     row = {
         "id": block.run_id(variant),
         **block.names(variant),

@@ -1,6 +1,7 @@
 import json
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import h5py
@@ -13,6 +14,7 @@ from rhosweep.errors import InputError
 from rhosweep.sweep import result_file
 from rhosweep.sweep.attempt import Attempt
 from rhosweep.sweep.manifest import read_plan, write_manifest
+from rhosweep.sweep.plan import PlannedLearner, Variant
 from rhosweep.sweep.result_file import PARTS
 from rhosweep.sweep.store import finished_ids, read_runs, write_results
 from tests.sweep.made_up import made_up_plan, made_up_result, store
@@ -64,6 +66,14 @@ def test_runs_of_another_plan_are_kept_but_not_mixed_in(tmp_path):
     assert read_plan(tmp_path, first.id) == first
     started(tmp_path, streams=("renamed",))
     assert read_runs(tmp_path).columns["stream"].tolist() == ["renamed"] * 3
+
+
+def test_a_run_that_went_on_elsewhere_is_split_only_if_it_has_a_lambda(tmp_path):
+    plan = made_up_plan(lambdas=(1,))
+    lone = PlannedLearner("knn", {}, (Variant(None, {}, "knn"),))
+    write_manifest(tmp_path, plan := replace(plan, learners=(*plan.learners, lone)))
+    store(tmp_path, plan.blocks(), host="n1 + n2")
+    assert read_runs(tmp_path).columns["split"].tolist() == ["host", ""]
 
 
 def test_a_counter_that_one_learner_lacks_is_nan(tmp_path):
