@@ -70,6 +70,11 @@ class Classifier:
     def guess(self, corpus: Corpus) -> Guesses:
         with self._blamed():
             given = self._input(corpus)
+            if self._built_in and self.gives_probabilities:
+                # Their `predict` would work these out a second time.
+                shares = self._model.predict_proba(given)
+                labels = self._class_names(self._model.classes_[shares.argmax(axis=1)])
+                return Guesses(labels, shares.max(axis=1))
             labels = self._class_names(self._model.predict(given))
             if self.gives_probabilities:
                 return Guesses(labels, self._model.predict_proba(given).max(axis=1))

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from rhosweep.data_gen.files.text import read_lines
 
 _QUOTED = re.compile(r'"[^"]*"')
-_BETWEEN_CELLS = re.compile(r"\t|[,;|]\S")
+_BETWEEN_CELLS = re.compile(r"\t|[,;|](?! )")
 _MOST_HEADING_WORDS = 2
 _MOST_TITLE_ROWS = 10
 

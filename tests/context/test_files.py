@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 from rhosweep import InputError, TextMonitor, context
+from rhosweep.analysis.context import columns
 from tests.context.made_up import reviews, write
 
 SHORT = ["Great product", "Broke after a week", "Love it", "Terrible battery life", "Works fine"]
@@ -33,6 +34,28 @@ def test_a_lone_column_that_pandas_saved(tmp_path, name, options):
     pd.DataFrame({name: texts}).to_csv(path := tmp_path / "a.csv", **options)
     corpus = TextMonitor(path).train
     assert (corpus.texts.to_pylist(), corpus.labels) == (texts, None)
+
+
+@pytest.mark.parametrize("end", [";", ",", ",,"])
+def test_a_lone_column_that_a_spreadsheet_padded(tmp_path, end):
+    rows = ["text", '"Loud; clear,\nand cheap"', "", *SHORT]
+    (path := tmp_path / "a.csv").write_text("".join(f"{row}{end}\n" for row in rows))
+    assert TextMonitor(path).train.texts.to_pylist() == ["Loud; clear,\nand cheap", *SHORT]
+
+
+def test_no_separator_makes_each_line_a_text(tmp_path):
+    lines = ["Loud,clear and cheap", "Broke fast,sadly", "NA"]
+    (path := tmp_path / "a.csv").write_text("\n".join(["review", *lines]))
+    assert TextMonitor(path, separator="none").train.texts.to_pylist() == lines
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.txt"])
+def test_too_much_text_is_refused(tmp_path, monkeypatch, name):
+    texts, labels = reviews(20)
+    path = write(tmp_path / name, text=texts, **{"label": labels} if name == "a.csv" else {})
+    monkeypatch.setattr(columns, "MOST_BYTES", 500)
+    with pytest.raises(InputError, match="more text than the limit"):
+        TextMonitor(path)
 
 
 def test_a_table_with_spaces_after_its_commas_is_no_prose(tmp_path):
