@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from rhosweep.sweep.plan import Block
-
 SEPARATOR = " + "
 """Between the hosts, or CPU models, of a run that was resumed on another."""
 
@@ -19,15 +17,14 @@ SPLITS = {
 """The columns in which a block's runs may differ, gravest first, and how to say it."""
 
 
-def split_of_runs(columns: Mapping[str, Any], blocks: Sequence[Block]) -> list[str]:
+def split_of_runs(columns: Mapping[str, Any], block_lengths: Sequence[int]) -> list[str]:
     """For each row, the gravest of `SPLITS` in its block, or "". A block's rows are adjacent."""
     compared = {name: list(columns[name]) for name in SPLITS if name in columns}
     splits: list[str] = []
-    for block in blocks:
-        length, has_lambda = len(block.variants), block.variants[0].lambda_value is not None
+    for length in block_lengths:
         rows = slice(len(splits), len(splits) + length)
         differing = (name for name, column in compared.items() if _differ(name, column[rows]))
-        splits += [next(differing, "")] * length if has_lambda else [""]
+        splits += [next(differing, "")] * length
     return splits
 
 

@@ -90,7 +90,7 @@ def tally_runs(folder: Path, plan: Plan) -> Tally:
     if not chosen:
         return Tally([], {}, 0, damaged, len(ids))
     columns = {name: column[chosen].tolist() for name, column in stored.items()}
-    by_row = split_of_runs(columns, blocks)
+    by_row = _splits(columns, blocks)
     splits = {
         (block.learner.label, block.stream.name, block.seed): by_row[end - 1]
         for block, end in zip(blocks, accumulate(len(b.variants) for b in blocks), strict=True)
@@ -112,7 +112,7 @@ def read_runs(folder: Path, parts: Sequence[str] = (), quick: bool = False) -> R
     # Names come from the plan: a stream or a learner may have been renamed since it ran.
     columns = {name: column[chosen] for name, column in stored.items()}
     columns |= result_file.as_columns([b.names(one) for b in blocks for one in b.variants])
-    columns["split"] = np.array(split_of_runs(columns, blocks), object)
+    columns["split"] = np.array(_splits(columns, blocks), object)
     spans = {name: columns.pop(name) for name in SPANS}
     files = file_of_row[chosen]
     by_file = np.argsort(files, kind="stable")
@@ -169,6 +169,13 @@ def _read_attempts(
         except result_file.DAMAGE:
             damaged.append(path)
     return contents, damaged
+
+
+def _splits(columns: dict[str, Any], blocks: list[Block]) -> list[str]:
+    """A learner without λ has no ρ that a split could sway."""
+    found = split_of_runs(columns, [len(block.variants) for block in blocks])
+    lambdas = (variant.lambda_value for block in blocks for variant in block.variants)
+    return ["" if value is None else split for value, split in zip(lambdas, found, strict=True)]
 
 
 def _stacked(tables: dict[Path, Columns]) -> tuple[Columns, NDArray[np.intp]]:
