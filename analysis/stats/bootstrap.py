@@ -10,12 +10,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from rhosweep.analysis.rho import BEST_RANK, TIED_RHO, WORST_RANK, harmonic_mean, rank
+from rhosweep.analysis.stats.intervals import CONFIDENCE, FEWEST_SEEDS, margin, margin_of_average
 from rhosweep.analysis.stats.noise import repeated_measures_p
 from rhosweep.analysis.stats.trials import Floats, Trials, highest, per_learner
 from rhosweep.analysis.wording import counted, of_learner
 
-FEWEST_SEEDS = 5
-CONFIDENCE = 0.95
 RESAMPLES = 2000
 _RANKS_KNOWN_BELOW = 0.01
 _SEEDS_DRAWN_AT_ONCE = 2**22
@@ -63,33 +62,34 @@ def uncertainty(trials: Trials) -> Uncertainty | None:
     if trials.seeds < FEWEST_SEEDS:
         return None
     centres, margins, total = [], [], np.zeros(1)
-    for stream, moves in enumerate(resampled_errors(trials)):
-        # The first row is the sweep as it was measured.
-        score, cost = (
-            np.vstack([means[stream], means[stream] + moved])
-            for means, moved in zip((trials.score, trials.cost), moves, strict=True)
-        )
+    for scores, costs in zip(trials.scores, trials.costs, strict=True):
+        score, cost = np.hsplit(_resampled_means(np.hstack([scores, costs])), 2)
         ranks = rank(score), rank(-cost)
-        ranges = map(_rank_range, ranks, (trials.scores[stream], trials.costs[stream]))
-        least, most = map(harmonic_mean, *ranges)
-        values = np.array([score, cost, least, most, harmonic_mean(*ranks)])
+        least, most = map(harmonic_mean, *map(_rank_range, ranks, (scores, costs)))
+        values = np.array([least, most, harmonic_mean(*ranks)])
         errors = values[:, 1:] - values[:, :1]
-        centres.append(values[:-1, 0].copy())
-        margins.append(margin(errors[:-1], axis=1))
+        centres.append(values[:2, 0].copy())
+        margins.append(_symmetric_margin(errors[:2]))
         total = total + errors
     errors = total / len(trials.streams)
-    centres.append(np.mean(centres, axis=0))
-    margins.append(margin(errors[:-1], axis=1))
-    low, high = (np.stack(centres, 1) + sign * np.stack(margins, 1) for sign in (-1, 1))
+    centre = np.stack([*centres, np.mean(centres, axis=0)], 1)
+    below, above = np.stack([*margins, _symmetric_margin(errors[:2])], 1)
     bounds = {
-        "score": np.array([low[0], high[0]]),
-        "cost": np.array([low[1], high[1]]),
-        "rho": np.clip([low[2], high[3]], WORST_RANK, BEST_RANK),
+        "score": _bounds_of_means(trials.scores),
+        "cost": _bounds_of_means(trials.costs),
+        "rho": np.clip([centre[0] - below, centre[1] + above], WORST_RANK, BEST_RANK),
     }
     mean = trials.rho.mean(axis=0)
     winners = highest(mean + errors[-1])
     p_best = (winners / winners.sum(axis=1, keepdims=True)).mean(axis=0)
     return Uncertainty(bounds, p_best, _contenders(mean, errors[-1]))
+
+
+def _bounds_of_means(streams: list[Floats]) -> Floats:
+    means = [seeds.mean(axis=0) for seeds in streams]
+    centres = np.array([*means, np.mean(means, axis=0)])
+    margins = np.array([*map(margin, streams), margin_of_average(streams)])
+    return np.array([centres - margins, centres + margins])
 
 
 def _rank_range(ranks: Floats, seeds: Floats) -> tuple[Floats, Floats]:
@@ -102,29 +102,23 @@ def _rank_range(ranks: Floats, seeds: Floats) -> tuple[Floats, Floats]:
     return ranks, ranks
 
 
-def margin(errors: Floats, axis: int = 0) -> Floats:
-    """The half-width of a symmetric interval.
+def _symmetric_margin(errors: Floats) -> Floats:
+    """Half the width of an interval, from resamples along the second axis.
 
     Noise biases ρ, and resamples repeat that bias. Percentiles of the resamples would move the
     interval further from the truth, whereas this widens it.
     """
-    return np.quantile(np.abs(errors), CONFIDENCE, axis=axis)
+    return np.quantile(np.abs(errors), CONFIDENCE, axis=1)
 
 
-def resampled_errors(trials: Trials) -> Iterator[tuple[Floats, Floats]]:
-    """Per stream, how far each resample moves the mean score and the mean cost of each λ.
+def _resampled_means(seeds: Floats) -> Floats:
+    """The means as they were measured, and then a row per resample.
 
     A drawn seed brings all its λs, and streams with the same seeds get the same draws.
     """
-    for scores, costs in zip(trials.scores, trials.costs, strict=True):
-        both = np.hstack([scores, costs])
-        deviations = both - both.mean(axis=0)
-        seeds = len(both)
-        batches = (
-            _few_weights(seeds) if seeds * RESAMPLES < _SEEDS_DRAWN_AT_ONCE else _weights(seeds)
-        )
-        score, cost = np.hsplit(np.vstack([weights @ deviations for weights in batches]), 2)
-        yield score, cost
+    count, mean = len(seeds), seeds.mean(axis=0)
+    batches = _few_weights(count) if count * RESAMPLES < _SEEDS_DRAWN_AT_ONCE else _weights(count)
+    return np.vstack([mean, *(mean + weights @ (seeds - mean) for weights in batches)])
 
 
 def _weights(seeds: int) -> Iterator[Floats]:

@@ -213,9 +213,9 @@ def _wilcoxon_p(differences: Floats) -> float:
     ranks = scipy.stats.rankdata(np.abs(differences))
     if len(ranks) > 13 or len(set(ranks)) == len(ranks):
         return float(scipy.stats.wilcoxon(differences).pvalue)
-    # With ties scipy tries these signs too, one at a time, which takes seconds for each pair.
-    signs = np.array(list(itertools.product((-1, 1), repeat=len(ranks))))
-    return float(np.mean(np.abs(signs @ ranks) >= abs(np.sign(differences) @ ranks)))
+    # With ties `wilcoxon` tries these signs too, but one at a time, which is 30 times slower.
+    signed = [np.sign(differences) * ranks]
+    return float(scipy.stats.permutation_test(signed, np.sum, permutation_type="samples").pvalue)
 
 
 def _mcnemar_p(only_first: int, only_second: int) -> float:

@@ -9,8 +9,9 @@ import pandas as pd
 from rhosweep.analysis.basis import COSTS, METRICS, Basis, Value
 from rhosweep.analysis.means import SeedMeans, seed_means
 from rhosweep.analysis.rho import rho, rho_table
-from rhosweep.analysis.stats.bootstrap import FEWEST_SEEDS, margin, resampled_errors
-from rhosweep.analysis.stats.trials import Trials, highest, per_learner, trials_of
+from rhosweep.analysis.stats.bootstrap import Uncertainty, uncertainty
+from rhosweep.analysis.stats.intervals import margin, margin_of_average
+from rhosweep.analysis.stats.trials import Floats, Trials, highest, per_learner, trials_of
 from rhosweep.analysis.tables.by_stream import AVERAGE, stream_headings
 from rhosweep.analysis.wording import lambda_text
 from rhosweep.errors import InputError
@@ -35,7 +36,7 @@ def against_default(
     Each has a 95% interval from five seeds on. Learners whose grid lacks `default` have no rows.
     """
     trials = trials_of(rho_table(runs, **basis))
-    found = {one.learner: gains(one, default) for one in trials if default in one.values}
+    found = {t.learner: gains(t, default, uncertainty(t)) for t in trials if default in t.values}
     if not found:
         raise InputError(f"{lambda_text(default)} is in no learner's grid")
     return pd.concat(found, names=["learner"])
@@ -109,19 +110,21 @@ def winners_by_basis(used: pd.DataFrame, runs: pd.DataFrame) -> dict[tuple[str, 
     return winners
 
 
-def gains(trials: Trials, default: Value) -> pd.DataFrame:
-    """The average's speed-up is that of the total cost, as in the paper."""
+def gains(trials: Trials, default: Value, sure: Uncertainty | None) -> pd.DataFrame:
+    """The average's speed-up is that of the total cost, as in the paper.
+
+    The winner is partly the luckiest, so the intervals hold for all its contenders at once.
+    """
     pair = [trials.best, trials.values.index(default)]
     score, cost = (np.vstack([m, m.mean(axis=0)])[:, pair] for m in (trials.score, trials.cost))
     margins = np.full((len(score), 2), np.nan)
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        if trials.seeds >= FEWEST_SEEDS:
-            total = np.zeros(1)
-            for row, both in enumerate(resampled_errors(trials)):
-                errors = np.array([one[:, pair] for one in both])
-                margins[row] = _gain_margins(errors, cost[row])
-                total = total + errors
-            margins[-1] = _gain_margins(total / len(trials.streams), cost[-1])
+        if sure:
+            contenders = int(sure.contends.sum())
+            streams = range(len(trials.streams))
+            own = [margin(_by_seed(trials, at, pair, cost[at]), contenders) for at in streams]
+            pooled = [_by_seed(trials, at, pair, cost[-1]) for at in streams]
+            margins = np.array([*own, margin_of_average(pooled, contenders)])
         speed_up, factor = cost[:, 1] / cost[:, 0], np.exp(margins[:, 1])
         change = score[:, 0] - score[:, 1]
         columns = {
@@ -133,11 +136,11 @@ def gains(trials: Trials, default: Value) -> pd.DataFrame:
             "change_low": change - margins[:, 0],
             "change_high": change + margins[:, 0],
         }
-    streams = [*stream_headings(trials.streams), AVERAGE]
-    return pd.DataFrame(columns, pd.Index(streams, name="stream"))
+    names = [*stream_headings(trials.streams), AVERAGE]
+    return pd.DataFrame(columns, pd.Index(names, name="stream"))
 
 
-def _gain_margins(errors: np.ndarray, cost: np.ndarray) -> np.ndarray:
-    """Of the change in score, and of the speed-up's logarithm, which relative errors move."""
-    score_errors, cost_errors = errors
-    return margin(np.hstack([np.diff(score_errors), np.diff(cost_errors / cost)]))
+def _by_seed(trials: Trials, stream: int, pair: list[int], mean_cost: Floats) -> Floats:
+    """The change in score, and that in relative cost, which moves the speed-up's logarithm."""
+    score, cost = trials.scores[stream][:, pair], trials.costs[stream][:, pair]
+    return np.hstack([np.diff(score), np.diff(cost / mean_cost)])

@@ -8,7 +8,8 @@ import pandas as pd
 
 from rhosweep.analysis.basis import Value
 from rhosweep.analysis.rho import RhoTable, rho_table
-from rhosweep.analysis.stats.bootstrap import FEWEST_SEEDS, Uncertainty, interval_table, uncertainty
+from rhosweep.analysis.stats.bootstrap import Uncertainty, interval_table, uncertainty
+from rhosweep.analysis.stats.intervals import FEWEST_SEEDS
 from rhosweep.analysis.stats.noise import Noise, noise
 from rhosweep.analysis.stats.tradeoffs import USUAL_LAMBDA, gains, smaller_grids
 from rhosweep.analysis.stats.trials import Trials, highest, trials_of
@@ -186,5 +187,5 @@ def judge(trials: Trials) -> Verdict:
         intervals=interval_table(trials, sure),
         noise=noise(trials),
         grids=smaller_grids(trials),
-        gains=gains(trials, USUAL_LAMBDA) if beats_usual else None,
+        gains=gains(trials, USUAL_LAMBDA, sure) if beats_usual else None,
     )

@@ -58,13 +58,16 @@ def rates(truth, seeds, streams, sweeps):
     outcomes = []
     for _ in range(sweeps):
         trials = draw(truth, seeds, streams, random)
-        sure, gain = uncertainty(trials), gains(trials, 10.0).iloc[-1]
+        sure = uncertainty(trials)
+        gain = gains(trials, 10.0, sure).iloc[-1]
         speed_up = truth.seconds[-1] / truth.seconds[trials.best]
+        change = truth.accuracy[trials.best] - truth.accuracy[-1]
         outcomes.append(
             {
                 "ρ covered": covered(true_rho, *sure.bounds["rho"][:, -1]),
                 "accuracy covered": covered(truth.accuracy, *sure.bounds["score"][:, -1]),
                 "speed-up covered": gain["speed_up_low"] <= speed_up <= gain["speed_up_high"],
+                "change covered": gain["change_low"] <= change <= gain["change_high"],
                 "best kept": sure.contends[highest(true_rho)].all(),
                 "one winner": sure.contends.sum() == 1,
                 "within noise": noise(trials).within_noise,
@@ -75,7 +78,7 @@ def rates(truth, seeds, streams, sweeps):
 
 if __name__ == "__main__":
     for name, truth in TRUTHS.items():
-        found = [rates(truth, *shape) for shape in ((5, 1, 1000), (10, 6, 400), (5, 30, 100))]
+        found = [rates(truth, *shape) for shape in ((5, 1, 1000), (10, 6, 500), (5, 30, 200))]
         print(f"{name}: 5 seeds on 1 stream, 10 on 6, 5 on 30", flush=True)
         for what in found[0]:
             print(f"    {what:<17}", *(f"{one[what]:7.1%}" for one in found))

@@ -91,9 +91,17 @@ def test_the_change_has_the_interval_of_a_paired_t_test():
     scores = CLEAR.query("stream == 'A'").pivot(index="seed", columns="lambda", values="accuracy")
     low, high = stats.ttest_rel(scores[2], scores[6]).confidence_interval()
     found = against_default(CLEAR).loc[("", "A")]
-    assert found["change_high"] - found["change_low"] == pytest.approx(high - low, rel=0.07)
+    assert found[["change_low", "change_high"]].tolist() == pytest.approx([low, high])
     with pytest.raises(InputError, match="5 is in no learner's grid"):
         against_default(CLEAR, 5)
+
+
+def test_the_change_of_a_winner_among_equals_allows_for_its_luck():
+    runs = sweep([70, 74, 74, 75], [10, 20, 20, 60])
+    found = against_default(runs).loc[("", "Avg")]
+    scores = runs.pivot_table("accuracy", "seed", "lambda")
+    expected = stats.ttest_rel(scores[found["best"]], scores[6]).confidence_interval(1 - 0.05 / 2)
+    assert found[["change_low", "change_high"]].tolist() == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("name", TRUTHS)
