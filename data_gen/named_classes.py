@@ -5,7 +5,8 @@ import inspect
 import pkgutil
 from collections.abc import Callable, Iterator, Mapping
 from importlib import metadata
-from typing import Any, ClassVar, TypeVar
+from pathlib import Path
+from typing import Any, ClassVar
 
 from pydantic import create_model
 
@@ -14,8 +15,6 @@ from rhosweep.settings import Settings
 
 RIVER = "river:"
 
-Base = TypeVar("Base", bound=Settings)
-
 
 def find(name: str) -> Any:
     """The object called `my.module:Name`, or `river:tree.Name` for one in `river.tree`."""
@@ -23,6 +22,8 @@ def find(name: str) -> Any:
         module, _, last = f"river.{name.removeprefix(RIVER)}".rpartition(".")
     else:
         module, _, last = name.partition(":")
+    if module.endswith(".py"):
+        raise InputError(f"cannot load {name!r}: name a module, as in {Path(module).stem}:{last}")
     try:
         holder = pkgutil.resolve_name(f"{module}:")
     except Exception as error:  # Importing runs the user's code.
@@ -30,7 +31,8 @@ def find(name: str) -> Any:
     try:
         found = pkgutil.resolve_name(f"{module}:{last}")
     except (AttributeError, ValueError):
-        public = getattr(holder, "__all__", [key for key in vars(holder) if key[0] != "_"])
+        own = [k for k, v in vars(holder).items() if getattr(v, "__module__", None) == module]
+        public = getattr(holder, "__all__", own)
         raise InputError(f"cannot load {name!r}: {unknown('name', last, public)}") from None
     if getattr(found, "__module__", None) == "__main__":
         raise InputError(f"workers cannot import {name!r}: move the class to a module of its own")
@@ -60,7 +62,7 @@ def _settings_for(named: Any, kind: str, maker: Callable[..., Any]) -> Any:
     # The planner hashes the source of a class's module, so that an edited class gets new runs.
     fields = named.fields_for(kind, maker)
     made = create_model(named.__name__, __base__=named, __module__=maker.__module__, **fields)
-    made.maker = maker
+    made.maker = maker  # type: ignore[attr-defined]
     return made
 
 
@@ -72,26 +74,25 @@ def settings_of(
     what: str,
     kind: str,
     kinds: Mapping[str, str],
-    base: type[Base],
+    base: Any,
     named: type[NamedSettings] | None = None,
-) -> type[Base]:
+) -> Any:
     """The class that holds the parameters of one of `kinds`, or of `my.module:Name`.
 
     That name is a subclass of `base`, or else a class or function whose arguments `named` holds.
     """
     if kind not in kinds and ":" not in kind:
-        raise unknown(what, kind, kinds)
+        raise InputError(f"{unknown(what, kind, kinds)}, or MODULE:NAME for any other")
     found = find(kinds.get(kind, kind))
     if isinstance(found, type) and issubclass(found, base):
-        if lacking := sorted(found.__abstractmethods__):
+        if lacking := sorted(getattr(found, "__abstractmethods__", ())):
             raise InputError(f"{kind!r} must define {' and '.join(lacking)}")
         return found
     if named is None:
         raise InputError(f"{kind!r} is not a subclass of {base.__module__}.{base.__name__}")
     if not callable(found):
         raise InputError(f"{kind!r} is not a class or a function")
-    made: type[Base] = _settings_for(named, kind, found)
-    return made
+    return _settings_for(named, kind, found)
 
 
 def table_with_kind(given: Any, example: str) -> dict[str, Any]:

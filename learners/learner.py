@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import ConfigDict
 
 from rhosweep.data_gen.schema import Schema
 from rhosweep.data_gen.stream import Chunk
@@ -72,7 +73,7 @@ class Predictor(Learner):
 
     def vote_on_row(self, row: Row) -> NDArray[Any]:
         """Each class's votes, on any scale. The next call may overwrite them."""
-        return self.predict_proba(features_of(row))[0]  # type: ignore[no-any-return]
+        return self.predict_proba(features_of(row))[0]
 
     def learn_row(self, row: Row, label: int, weight: float) -> None:
         weights = None if weight == 1 else np.array([weight], np.float64)
@@ -153,6 +154,8 @@ def as_shares(votes: NDArray[Any]) -> Shares:
 
 class LearnerSettings(Settings, ABC):
     """All parameters of one kind of learner. Importing a subclass must not import numba."""
+
+    model_config = ConfigDict(alias_generator=lambda key: {"lambda_value": "lambda"}.get(key, key))
 
     algorithm_version: ClassVar[int] = 1
     """Raised whenever the same settings, seed and instances start to give other predictions."""

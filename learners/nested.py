@@ -40,7 +40,7 @@ def build_learner(settings: LearnerSettings, schema: Schema, seed: int) -> Learn
     """A new model, which is a `Predictor` if it can be."""
     learner: Any = settings.build(schema, seed)
     if settings.kind != "arf":
-        return learner  # type: ignore[no-any-return]
+        return learner
     from rhosweep.learners.members.tree import ForestMember
 
     return ForestMember(learner.forest)

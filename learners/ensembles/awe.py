@@ -23,7 +23,7 @@ class Awe(Ensemble):
         if not self.weights:
             return np.zeros((len(features), self.classes))
         shares = self.members[0].shares_of(self.members[: len(self.weights)], features)
-        return np.sum(shares * np.array(self.weights)[:, None, None], axis=0)  # type: ignore[no-any-return]
+        return np.sum(shares * np.array(self.weights)[:, None, None], axis=0)
 
     def advance(self, features: Features, labels: Labels) -> Labels:
         shares = as_shares(self.votes(features[: self._block.fill(features, labels)]))

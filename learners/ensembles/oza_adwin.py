@@ -20,7 +20,7 @@ class OzaAdwin(Ensemble):
         self._watch = ErrorWatch(settings.models, settings.drift_delta)
 
     def votes(self, features: Features) -> NDArray[np.float64]:
-        return self.members[0].shares_of(self.members, features).sum(axis=0)  # type: ignore[no-any-return]
+        return self.members[0].shares_of(self.members, features).sum(axis=0)
 
     def advance(self, features: Features, labels: Labels) -> Labels:
         features, labels, members = features[:_ROWS_AHEAD], labels[:_ROWS_AHEAD], self.members
@@ -37,4 +37,4 @@ class OzaAdwin(Ensemble):
                 rest = np.s_[worst : worst + 1, start:]
                 lesson = features[start:], labels[start:], weights[rest]
                 shares[rest], wrong[rest] = teach([members[worst]], *lesson)
-        return shares.sum(axis=0).argmax(axis=1).astype(np.int32)  # type: ignore[no-any-return]
+        return shares.sum(axis=0).argmax(axis=1).astype(np.int32)

@@ -34,7 +34,7 @@ class NamedModelSettings(NamedSettings, LearnerSettings):
         """With λ, if it takes `lambda_value`."""
         taken = keywords(maker)
         if isinstance(maker, type):
-            _require_river_interface(kind, maker)
+            _has_rivers_interface(kind, maker)
         if is_rivers(maker):
             from river.base import Classifier
 
@@ -72,16 +72,26 @@ class NamedModelSettings(NamedSettings, LearnerSettings):
             return {"seed": (part_seed(seed, place) if place else seed) % 2**32, **listed}
 
         model = construct(self._table(), offer)
-        _require_river_interface(self.kind, model)
-        return RiverLearner(model, schema, coding)
+        if _has_rivers_interface(self.kind, model):
+            return RiverLearner(model, schema, coding)
+        from rhosweep.learners.peers.partial_fit import PartialFitLearner
+
+        if getattr(model, "random_state", 0) is None:
+            model.random_state = seed % 2**32
+        return PartialFitLearner(model, schema, coding if coding == self.nominal else "one-hot")
 
     def engine(self) -> str:
         return f"river {metadata.version('river')}" if self.kind.startswith(RIVER) else self.kind
 
 
-def _require_river_interface(kind: str, model: Any) -> None:
-    if not (hasattr(model, "learn_one") and hasattr(model, "predict_one")):
-        raise InputError(
-            f"{kind!r} needs the methods learn_one and predict_one, "
-            "or to be a subclass of rhosweep.learners.learner.LearnerSettings"
-        )
+def _has_rivers_interface(kind: str, model: Any) -> bool:
+    """False for scikit-learn's. Any other is refused."""
+    if hasattr(model, "learn_one") and hasattr(model, "predict_one"):
+        return True
+    if hasattr(model, "partial_fit") and "classes" in keywords(model.partial_fit):
+        return False
+    subject = repr(kind) if isinstance(model, type) else f"what {kind!r} returns"
+    raise InputError(
+        f"{subject} needs the methods learn_one and predict_one, or partial_fit(X, y, classes) "
+        "and predict, or to be a subclass of rhosweep.learners.learner.LearnerSettings"
+    )

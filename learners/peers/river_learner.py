@@ -72,14 +72,12 @@ class RiverLearner(Member):
 
     def _recode(self, x: dict[str, Any]) -> None:
         for name, levels in self._levels.items():
-            code = x.get(name)
-            level = None if code is None else levels[int(code)] if levels else str(int(code))
+            shown = [] if name not in x else [levels[int(x[name])] if levels else f"{x[name]:.0f}"]
             if self._nominal == "one-hot":
                 x.pop(name, None)
-                hot = levels or [level] * (level is not None)
-                x.update((f"{name}={each}", float(each == level)) for each in hot)
-            elif level is not None:
-                x[name] = level
+                x.update((f"{name}={level}", float(level in shown)) for level in levels or shown)
+            elif shown:
+                x[name] = shown[0]
 
     def predict_proba(self, features: Features) -> Shares:
         rows = len(features)
@@ -112,7 +110,10 @@ class RiverLearner(Member):
         try:
             return np.array([self._indices[label] for label in predictions], np.int32)
         except (KeyError, TypeError) as error:
-            raise InputError(f"predict_one must return a label or None: {error}") from None
+            given = "False or True" if self._classes == 2 else f"0 to {self._classes - 1}"
+            raise InputError(
+                f"predict_one must return a label as learn_one gets it ({given}) or None: {error}"
+            ) from None
 
     def counters(self) -> dict[str, int]:
         counters = {}

@@ -129,13 +129,13 @@ def test_a_widened_tree_keeps_to_its_memory_limit():
     table = {"kind": "hoeffding-tree", "grace_period": 20, "tree_memory_mib": 0.01}
     features, labels = drifting([None] * 40, noise=0)
     tree = built(table | {"tie_threshold": 1}, schema_of([None]))
-    empty = tree.counters()["model_bytes"]
     predictions(tree, features[:500, :1], labels[:500])
     tree.widen(schema_of([None] * 40, 3))
     assert (
         np.mean(predictions(tree, features[500:1000], labels[500:1000]) == labels[500:1000]) > 0.6
     )
-    assert tree.counters()["model_bytes"] <= empty + 0.01 * 2**20
+    sizes = tree.forest.members.table["trees"]
+    assert np.all(sizes["node_capacity"] + sizes["record_capacity"] <= 0.01 * 2**20)
 
 
 @pytest.mark.parametrize("kind", ["dae", "awe", "lfr", "ocdd", "window-forest"])

@@ -1,5 +1,9 @@
 """Models with river's interface, as a user would write them."""
 
+import itertools
+
+import numpy as np
+import pandas as pd
 from river import compose, linear_model, preprocessing
 
 
@@ -25,3 +29,20 @@ class Demanding(Recorder):
 
 def scaled_regression(l2=0.0):
     return compose.Pipeline(preprocessing.StandardScaler(), linear_model.LogisticRegression(l2=l2))
+
+
+def flipping(rows=3000, seed=0, late=None):
+    """A stream, with a third class from `late` on."""
+    random = np.random.default_rng(seed)
+    for row in itertools.islice(itertools.count(), rows):
+        x = random.random(2)
+        yield x, "late" if late and row >= late else str(x[0] > 0.5)
+
+
+def frame_and_labels(seed):
+    table = {"size": [1.5, None, 3], "sky": pd.array(["sun", "rain", None], "string")}
+    return pd.DataFrame(table), pd.Series([3, 7, 3])
+
+
+def listed(pairs):
+    return pairs

@@ -1,8 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn.linear_model import SGDClassifier
 
 import rhosweep
 from rhosweep.errors import InputError
+from rhosweep.learners.baselines import MajoritySettings
 from rhosweep.learners.registry import parse_learner
 from tests.learners.made_up import drifting
 from tests.peers.running import built, predictions, schema_of
@@ -64,6 +67,28 @@ def test_a_function_can_make_a_pipeline():
     assert np.mean(predictions(learner, features, labels)[:1000] == labels[:1000]) > 0.9
 
 
+def test_a_model_with_partial_fit_is_tested_and_trained_on_one_hot_rows_with_gaps_filled():
+    features, labels = drifting([None, 3], 3, 200, missing=0.1)
+    table = {"kind": "sklearn.linear_model:SGDClassifier", "alpha": 0.01}
+    predicted = predictions(built(table, schema_of([None, 3], 3), seed=4), features, labels)
+    means = pd.Series(features[:, 0]).expanding().mean().shift().fillna(0)
+    numbers = np.where(np.isnan(features[:, 0]), means, features[:, 0])
+    rows = np.column_stack([numbers, features[:, [1]] == [0, 1, 2]])
+    alone, expected = SGDClassifier(alpha=0.01, random_state=4), [0]
+    for row in range(len(rows) - 1):
+        alone.partial_fit(rows[[row]], labels[[row]], classes=[0, 1, 2])
+        expected += alone.predict(rows[[row + 1]]).tolist()
+    assert predicted.tolist() == expected
+
+
+def test_a_field_called_lambda_value_is_lambda():
+    class Own(MajoritySettings):
+        lambda_value: float = 6
+
+    assert Own.model_fields["lambda_value"].alias == "lambda"
+    assert Own.parse({"lambda": 2}).model_dump(by_alias=True)["lambda"] == 2
+
+
 def test_a_binary_classifier_refuses_three_classes():
     with pytest.raises(InputError, match="OneVsRestClassifier"):
         built({"kind": "river:linear_model.LogisticRegression"}, schema_of([None], 3))
@@ -77,6 +102,10 @@ def test_a_binary_classifier_refuses_three_classes():
         ({"kind": "river:"}, "not a class"),
         ({"kind": "river:tree.HoeffdingTreeRegressor"}, "not a classifier"),
         ({"kind": "pathlib:Path"}, "needs the methods learn_one and predict_one"),
+        ({"kind": "sklearn.linear_model:SGDRegressor"}, r"partial_fit\(X, y, classes\)"),
+        ({"kind": "mine.py:Model"}, "name a module, as in mine:Model"),
+        ({"kind": "mine.Model"}, "or MODULE:NAME"),
+        ({"kind": "tests.peers.models:Recoder"}, "Choose from: Recorder, Demanding"),
         ({"kind": "math:pi"}, "not a class or a function"),
         ({"kind": "tests.peers.models:Demanding"}, "depth: is required"),
         (TREE | {"lambda": 3}, "unknown key 'lambda'"),

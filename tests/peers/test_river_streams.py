@@ -5,8 +5,12 @@ import numpy as np
 import pytest
 from river import datasets
 
+from rhosweep.data_gen import named_classes
 from rhosweep.data_gen.registry import parse_stream
+from rhosweep.data_gen.river_streams import OwnStreamSettings
+from rhosweep.data_gen.stream import StreamSettings
 from rhosweep.errors import InputError
+from tests.peers.models import flipping
 
 SYNTH = "river:datasets.synth."
 
@@ -83,3 +87,44 @@ def test_mistakes_are_named_before_any_run(entry, message, tmp_path, monkeypatch
     monkeypatch.setenv("RIVER_DATA", str(tmp_path))
     with pytest.raises(InputError, match=message):
         settings_of(entry).check()
+
+
+def own(name, **arguments):
+    kind = f"tests.peers.models:{name}"
+    found = named_classes.settings_of("stream", kind, {}, StreamSettings, OwnStreamSettings)
+    return found.parse({"kind": kind, **arguments})
+
+
+def test_a_generator_function_gets_the_seed_and_may_bring_a_class_at_any_point():
+    assert own("flipping").check() == 3000
+    assert own("flipping", rows=None).check() is None
+    stream = own("flipping", rows=None, late=11_000).open(7, 12_000)
+    features, labels = stream.read(10**6)
+    expected = list(flipping(12_000, 7, 11_000))
+    np.testing.assert_array_equal(features, [x for x, _ in expected])
+    assert [stream.schema.classes[index] for index in labels] == [y for _, y in expected]
+
+
+def test_a_function_may_return_a_frame_and_its_labels():
+    stream = own("frame_and_labels").open(1, None)
+    assert [(f.name, f.levels) for f in stream.schema.features] == [
+        ("size", None),
+        ("sky", ("rain", "sun")),
+    ]
+    np.testing.assert_array_equal(
+        np.column_stack(stream.read(9)), [[1.5, 1, 0], [np.nan, 0, 1], [3, np.nan, 0]]
+    )
+
+
+@pytest.mark.parametrize(
+    ("pairs", "message"),
+    [
+        (None, "should give pairs"),
+        ([], "no instances"),
+        ([[[1], 0.37]], "instance 1 has the label 0.37"),
+        ([[[1], 0], [["?"], 1]], r"feature 0 has numbers, and text such as '\?'"),
+    ],
+)
+def test_what_is_no_stream_is_named(pairs, message):
+    with pytest.raises(InputError, match=message):
+        own("listed", pairs=pairs).check()
