@@ -4,6 +4,7 @@ Every plan ever run in a folder stays under `plans/`, so a job reads the plan th
 for, whatever has happened to the sweep file or the manifest since.
 """
 
+import logging
 import os
 from pathlib import Path
 
@@ -26,12 +27,17 @@ REPORT = "report"
 _FORMAT = "rhosweep-plan"
 _FORMAT_VERSION = 1
 
+_log = logging.getLogger(__name__)
+
 
 def write_manifest(folder: Path, plan: Plan, with_data: bool = True) -> None:
     """Make `plan` the current one of `folder`, which is created if need be."""
     from rhosweep.sweep.data_files import keep_converted_files
 
     refuse_foreign_files(folder)
+    if os.path.lexists(folder / MANIFEST) and (earlier := _plan_in(folder, folder / MANIFEST)):
+        for name in plan.edited_since(earlier):
+            _log.warning("The code or data of %s has changed, so its runs are done anew.", name)
     saved = {"format": _FORMAT, "format_version": _FORMAT_VERSION, "slurm": plan.slurm}
     content = sealed_json(saved | plan.to_json())
     try:

@@ -130,6 +130,26 @@ class Plan:
         chosen = every if variants is None else tuple(every[at] for at in variants)
         return Block(self.learners[learner], self.streams[stream], seed, chosen)
 
+    def edited_since(self, earlier: "Plan") -> list[str]:
+        """The learners and streams whose settings are the same, but not their code or data."""
+        then, now = earlier._parts(), self._parts()
+        edited = (
+            key[1]
+            for key, (parameters, code) in now.items()
+            if key in then and then[key][0] == parameters and then[key][1] != code
+        )
+        return list(dict.fromkeys(edited))
+
+    def _parts(self) -> dict[tuple[Any, ...], tuple[dict[str, Any], str]]:
+        streams: dict[tuple[Any, ...], Any] = {
+            ("stream", s.name): (s.parameters, s.fingerprint) for s in self.streams
+        }
+        return streams | {
+            (learner.label, learner.name, one.lambda_value): (one.parameters, one.fingerprint)
+            for learner in self.learners
+            for one in learner.variants
+        }
+
     def to_json(self) -> dict[str, Any]:
         # Not `asdict`, whose deep copies would take seconds on a large grid.
         learners = [

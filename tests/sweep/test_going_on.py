@@ -83,6 +83,15 @@ def test_a_default_that_was_edited_since_its_import_counts(tmp_path):
         sys.modules.pop("edited", None)
 
 
+def test_what_was_edited_since_the_last_plan_is_named(tmp_path, caplog):
+    write_manifest(tmp_path / "out", make_plan(SWEEP))
+    write_manifest(tmp_path / "out", make_plan(SWEEP, instances=9, lambdas="1,3"))
+    assert "has changed" not in caplog.text
+    (tmp_path / "a.csv").write_text("x,class\n" + "0.5,a\n2.5,b\n" * 3)
+    write_manifest(tmp_path / "out", make_plan(SWEEP))
+    assert caplog.text.count("has changed") == caplog.text.count("data of a has changed") == 1
+
+
 def finished(folder, **options):
     plan = make_plan("paper", **{"streams": "SEA", "lambdas": "1,2", "seeds": 1, **options})
     write_manifest(folder, plan)
