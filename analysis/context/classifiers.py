@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -62,7 +63,9 @@ class Classifier:
             # The copy learns labels that have been renamed already.
             trained = Classifier(clone(self._model), partial(np.array, dtype=object))
             trained.name, trained._built_in = self.name, self._built_in
-            trained._terms = [corpus.terms[c] for c in np.unique(corpus.counts.indices).tolist()]
+            present = np.zeros(len(corpus.terms), bool)
+            present[corpus.counts.indices] = True
+            trained._terms = list(compress(corpus.terms, present))
             assert corpus.labels is not None
             trained._model.fit(trained._input(corpus), corpus.labels.astype(str))
         return trained

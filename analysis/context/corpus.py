@@ -28,12 +28,18 @@ class Corpus:
     """The stems in alphabetical order, then the minor terms."""
     spellings: list[str]
     """For each stem, the commonest way in which the collection writes it."""
-    texts: pa.ChunkedArray
+    all_texts: pa.ChunkedArray
     labels: Labels | None = None
     """The empty string where a document has none."""
+    text_rows: Rows | None = None
+    """Which of `all_texts` are its own, if not all. Only a user's classifier needs a copy."""
 
     def __len__(self) -> int:
         return self.counts.shape[0]
+
+    @property
+    def texts(self) -> pa.ChunkedArray:
+        return self.all_texts if self.text_rows is None else self.all_texts.take(self.text_rows)
 
     @cached_property
     def word_sets(self) -> sparse.csr_array:
@@ -49,24 +55,17 @@ class Corpus:
         return self.counts.astype(np.uint64) @ hashes
 
     def take(self, rows: Rows, name: str | None = None) -> Self:
-        labels = None if self.labels is None else self.labels[rows]
         return replace(
             self,
             name=name or self.name,
             counts=self.counts[rows],
-            texts=self.texts.take(rows),
-            labels=labels,
+            labels=None if self.labels is None else self.labels[rows],
+            text_rows=rows if self.text_rows is None else self.text_rows[rows],
         )
 
     def window(self, start: int, stop: int) -> Self:
-        """Consecutive documents, whose texts are not copied."""
-        return replace(
-            self,
-            name=f"{self.name}, {start + 1:,}–{stop:,}",
-            counts=self.counts[start:stop],
-            texts=self.texts[start:stop],
-            labels=None if self.labels is None else self.labels[start:stop],
-        )
+        rows = np.arange(start, min(stop, len(self)))
+        return self.take(rows, f"{self.name}, {start + 1:,}–{stop:,}")
 
     def labelled_rows(self) -> Rows:
         """In an order that looks random, and owes nothing to that of the file."""
@@ -82,7 +81,8 @@ class Corpus:
         (kept,) = np.nonzero(columns >= 0)
         cells = np.ones(len(kept), np.int32), (kept.astype(np.int32), columns[kept])
         moved = self.counts @ sparse.csr_array(cells, shape=(len(columns), len(terms)))
-        return moved.sorted_indices()
+        moved.sort_indices()
+        return moved
 
 
 def ordered_terms(terms: set[str]) -> tuple[list[str], list[str]]:
@@ -92,7 +92,7 @@ def ordered_terms(terms: set[str]) -> tuple[list[str], list[str]]:
 
 
 def joined(parts: Sequence[Corpus]) -> tuple[Corpus, list[Rows]]:
-    """Labelled collections as one, and the rows that each has in it."""
+    """Labelled collections as one, without their texts, and the rows that each has in it."""
     stems, minor = ordered_terms({term for part in parts for term in part.terms})
     spelt = {s: w for part in parts[::-1] for s, w in zip(part.terms, part.spellings, strict=False)}
     labels: Any = [part.labels for part in parts]
@@ -101,7 +101,7 @@ def joined(parts: Sequence[Corpus]) -> tuple[Corpus, list[Rows]]:
         sparse.vstack([part.counts_of(stems + minor) for part in parts], "csr"),
         stems + minor,
         [spelt[stem] for stem in stems],
-        pa.chunked_array([c for part in parts for c in part.texts.chunks], pa.large_string()),
+        pa.chunked_array([], pa.large_string()),
         np.concatenate(labels),
     )
     return whole, np.split(np.arange(len(whole)), np.cumsum([len(part) for part in parts])[:-1])

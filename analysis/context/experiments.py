@@ -16,7 +16,7 @@ from rhosweep.analysis.context.indices import first_words
 from rhosweep.analysis.context.loading import Loader, Source
 from rhosweep.analysis.context.regression import SIGNALS, Line, Reading, Scored
 from rhosweep.analysis.context.settings import ContextSettings
-from rhosweep.analysis.page.content import Table, plain_table
+from rhosweep.analysis.tables.table import Table
 from rhosweep.errors import InputError
 
 FOREIGN_SHARES = (0.0, 0.2, 0.4, 0.6, 0.8)
@@ -53,16 +53,14 @@ class Experiments:
     def _growing_table(self) -> Table:
         means = self.growing.pivot_table("accuracy", "share", "classifier", sort=False)
         shared = self.growing.groupby("share")["similarity"].mean()
-        rows = [
-            [f"{share:.0%}", f"{shared[share]:.2f}", *(f"{value:.1f}" for value in accuracy)]
-            for share, accuracy in means.iterrows()
-        ]
+        rows = [[f"{share:.0%}", shared[share], *accuracy] for share, accuracy in means.iterrows()]
         by_split = self.growing.groupby(["classifier", "repeat"])[["similarity", "accuracy"]]
         r = by_split.corr().xs("similarity", level=-1)["accuracy"]
         for name, quantile in (("r, median", 0.5), ("r, lowest", 0), ("r, highest", 1)):
             rows.append([name, "", *(f"{r[c].quantile(quantile):.2f}" for c in means)])
+        forms = [".2f", *[".1f"] * len(means.columns)]
         caption = "Accuracy (%) as other domains come in, and its correlation with similarity"
-        return plain_table(caption, ["other domains", "similarity", *means], rows)
+        return Table(caption, ["other domains", "similarity", *means], rows, forms)
 
     def _mixes_table(self) -> Table:
         def cell(errors: pd.Series) -> str:
@@ -198,5 +196,5 @@ def _rmse(errors: pd.Series) -> float:
 
 def _table(caption: str, cells: pd.Series) -> Table:
     estimators = cells.index.unique("estimator")
-    rows = [[name, *(cells.get((name, model), "–") for model in BUILT_IN)] for name in estimators]
-    return plain_table(caption, ["estimator", *BUILT_IN], rows)
+    rows = [[name, *(cells.get((name, model)) for model in BUILT_IN)] for name in estimators]
+    return Table(caption, ["estimator", *BUILT_IN], rows)

@@ -1,6 +1,7 @@
 """The page that `--out` writes."""
 
 from collections.abc import Iterator
+from itertools import product
 from operator import attrgetter
 from pathlib import Path
 from statistics import median_low
@@ -11,8 +12,9 @@ from rhosweep.analysis.context.comparison import influential_nodes
 from rhosweep.analysis.context.findings import Findings
 from rhosweep.analysis.context.tree import Node, Tree
 from rhosweep.analysis.page import canvas
-from rhosweep.analysis.page.content import Picture, Table, plain_table
+from rhosweep.analysis.page.content import Picture
 from rhosweep.analysis.page.document import PAGE, render
+from rhosweep.analysis.tables.table import Table
 from rhosweep.errors import InputError
 from rhosweep.sweep.publish import publishing
 
@@ -79,10 +81,10 @@ def write_page(found: Findings, out: Path) -> Path:
     files = {page: html.encode(errors="backslashreplace")}
     try:
         page.parent.mkdir(parents=True, exist_ok=True)
-        for name in _FIGURES if page != out else ():
-            for kind in ("png", "pdf"):
-                (path := out / "figures" / f"{name}.{kind}").unlink(missing_ok=True)
-                files.update((path, getattr(one, kind)) for one in pictures if one.name == name)
+        if page != out:
+            files |= {out / name: data for one in pictures for name, data in one.files.items()}
+            for name, kind in product(_FIGURES[len(pictures) :], ("png", "pdf")):
+                (out / "figures" / f"{name}.{kind}").unlink(missing_ok=True)
         for path, content in files.items():
             with publishing(path) as file:
                 file.write(content)
@@ -113,7 +115,7 @@ def _changed_words(found: Findings) -> Table:
 
     rows = [[one.name, cell(one.new_words), cell(one.gone_words)] for one in found]
     caption = "Words that entered or left the first level, commonest first."
-    return plain_table(caption, ["collection", "new", "gone"], rows, 3)
+    return Table(caption, ["collection", "new", "gone"], rows, text_columns=3)
 
 
 def _shown(tree: Tree) -> ShownTree:

@@ -5,13 +5,21 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
 
 from rhosweep.analysis.context.comparison import Comparison
 from rhosweep.analysis.context.estimator import Estimator
 from rhosweep.analysis.context.findings import Findings
-from rhosweep.analysis.page.canvas import BLUE, GREY, INK, VERMILION, legend, panels, shortened
+from rhosweep.analysis.page.canvas import (
+    BLUE,
+    GREY,
+    INK,
+    VERMILION,
+    area_key,
+    keys,
+    legend,
+    panels,
+    shortened,
+)
 
 _MOST_NAMED = 6
 _MOST_MARKERS = 60
@@ -19,7 +27,7 @@ _MOST_MARKERS = 60
 
 def similarities(found: Findings) -> Figure:
     figure, (panel,) = panels(["Similarity to the training texts"], 1, 1.6, _unit(found))
-    panel.plot(*_series(found, "similarity"), color=BLUE, clip_on=False, **_style(found, "o"))
+    panel.plot(*_series(found, "similarity"), color=BLUE, clip_on=False, **_style(found))
     panel.set_ylim(0, 1.04)
     _name_places(panel, found)
     return figure
@@ -33,8 +41,8 @@ def accuracies(found: Findings, estimator: Estimator) -> Figure:
         panel.fill_between(places, low, high, color=BLUE, alpha=0.2, linewidth=0)
     else:
         panel.vlines(places, low, high, color=BLUE, alpha=0.2, linewidth=7)
-    (line,) = panel.plot(places, estimates, color=BLUE, **_style(found, "o"))
-    entries = [(line, "estimate"), (Patch(color=BLUE, alpha=0.2, linewidth=0), "95% interval")]
+    (line,) = panel.plot(places, estimates, color=BLUE, **_style(found))
+    entries = [(line, "estimate"), area_key("95% interval", BLUE, 0.2)]
     if any(one.measured_accuracy is not None for one in found):
         measured = _series(found, "measured_accuracy")
         entries.append((panel.plot(*measured, "x", color=INK, markersize=4)[0], "measured"))
@@ -55,8 +63,7 @@ def calibration(estimator: Estimator, documents: int) -> Figure:
         for readings, style in ((batches, _BATCH), (estimator.calibration.wholes, _WHOLE)):
             points = [(getattr(reading, signal), reading.accuracy) for reading in readings]
             panel.plot(*np.transpose(points), **style)
-    names = ((_BATCH, "random mix"), (_WHOLE, "whole labelled collection"))
-    legend(figure, [(Line2D([], [], **style), name) for style, name in names])
+    legend(figure, keys({"random mix": _BATCH, "whole labelled collection": _WHOLE}))
     return figure
 
 
@@ -68,10 +75,10 @@ def _series(found: Sequence[Comparison], field: str) -> tuple[np.ndarray, np.nda
     return np.arange(len(found)) + 1, np.array([getattr(one, field) for one in found], float)
 
 
-def _style(found: Findings, marker: str) -> dict:
+def _style(found: Findings) -> dict:
     if not found.monitor.settings.window:
-        return {"marker": marker, "linestyle": "", "markersize": 5}
-    return {"marker": marker if len(found) <= _MOST_MARKERS else ""}
+        return {"marker": "o", "linestyle": "", "markersize": 5}
+    return {"marker": "o" if len(found) <= _MOST_MARKERS else ""}
 
 
 def _unit(found: Findings) -> str:

@@ -14,7 +14,7 @@ from rhosweep.analysis.context.language import NEGATIONS, Language
 
 _MARKUP = r"</?[a-zA-Z][^<>]*>|&#?\w{2,6};|https?://\S+"
 _PUNCTUATION = r"""[^\pL\pM\pN\pZ\p{Cf}\s'"\x{2019}\x{201c}\x{201d}]+"""
-_BATCH_BYTES = 2**22
+_BATCH_BYTES = 2**24
 _PREFIXES = ("", *NEGATIONS)
 _NO_WORD = 0
 
@@ -25,12 +25,9 @@ def prepare(name: str, texts: pa.ChunkedArray, labels: Labels | None, language: 
     blocks = [reader.count(batch) for batch in _batches(texts)]
     words = list(reader.words)
     width = len(words) * len(_PREFIXES)
+    totals = np.zeros(width, np.int64)
     for block in blocks:
-        block.resize(block.shape[0], width)
-    by_use = sparse.vstack(blocks, "csr")
-    del blocks
-
-    totals = by_use.sum(axis=0)
+        totals += np.bincount(block.indices, minlength=width)
     uses = np.flatnonzero(totals)
     found = [(words[use // len(_PREFIXES)], _PREFIXES[use % len(_PREFIXES)]) for use in uses]
     terms = [language.term(word, prefix) for word, prefix in found]
@@ -42,9 +39,12 @@ def prepare(name: str, texts: pa.ChunkedArray, labels: Labels | None, language: 
     column_of = {term: column for column, term in enumerate(stems + minor)}
     columns = np.zeros(width, np.int32)
     columns[uses] = [column_of[term] for term in terms]
-    cells = by_use.data, columns[by_use.indices], by_use.indptr
-    counts = sparse.csr_array(cells, shape=(len(texts), len(column_of)))
-    counts.sum_duplicates()
+    for place, block in enumerate(blocks):
+        cells = block.data, columns[block.indices], block.indptr
+        block = sparse.csr_array(cells, shape=(block.shape[0], len(column_of)))
+        block.sum_duplicates()
+        blocks[place] = block.copy()  # Frees the room that the repeats took.
+    counts = sparse.vstack(blocks, "csr")
     return Corpus(name, counts, stems + minor, [commonest[s] for s in stems], texts, labels)
 
 
@@ -64,13 +64,11 @@ class _Reader:
         self._negations = {_NO_WORD: 0}
 
     def count(self, texts: pa.Array) -> sparse.csr_array:
-        # Punctuation stays as a token with no word, which ends the reach of a negation.
-        for pattern in (_MARKUP, _PUNCTUATION):
-            texts = pc.replace_substring_regex(texts, pattern, " . ")
-        split = pc.utf8_split_whitespace(texts)
-        coded = split.flatten().dictionary_encode()
-        distinct = np.fromiter(map(self._word, coded.dictionary.to_pylist()), np.int32)
-        words, starts = distinct[coded.indices.to_numpy()], split.offsets.to_numpy()
+        spaced = pc.ascii_split_whitespace(pc.replace_substring_regex(texts, _MARKUP, " . "))
+        coded = spaced.flatten().dictionary_encode()
+        pieces = self._pieces(coded.dictionary).take(coded.indices)
+        words = pieces.flatten().to_numpy()
+        starts = pieces.offsets.to_numpy()[spaced.offsets.to_numpy()]
 
         negations = np.zeros(len(self.words), np.int8)
         negations[list(self._negations)] = list(self._negations.values())
@@ -79,6 +77,14 @@ class _Reader:
         before[starts[:-1]] = 0
         uses = words * len(_PREFIXES) + before * (own == 0)
         return _counted(uses, starts, words != _NO_WORD, len(self.words) * len(_PREFIXES))
+
+    def _pieces(self, tokens: pa.Array) -> pa.ListArray:
+        """The words of each. Punctuation stays as no word, which ends the reach of a negation."""
+        parted = pc.utf8_trim_whitespace(pc.replace_substring_regex(tokens, _PUNCTUATION, " . "))
+        split = pc.utf8_split_whitespace(parted)
+        coded = split.flatten().dictionary_encode()
+        distinct = np.fromiter(map(self._word, coded.dictionary.to_pylist()), np.int32)
+        return pa.ListArray.from_arrays(split.offsets, distinct[coded.indices.to_numpy()])
 
     def _word(self, token: str) -> int:
         if (number := self._tokens.get(token)) is None:

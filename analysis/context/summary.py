@@ -1,10 +1,11 @@
 """The findings as tables and sentences, for the terminal and the page."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from rhosweep.analysis.context.comparison import Comparison, Influential
 from rhosweep.analysis.context.findings import Findings
-from rhosweep.analysis.page.content import Table, plain_table
+from rhosweep.analysis.tables.table import Table, number
 from rhosweep.analysis.wording import counted
 
 UNCOVERED = "(other)"
@@ -17,21 +18,19 @@ _SOURCES = {
 
 
 def overview(found: Sequence[Comparison]) -> Table:
-    columns = {
+    columns: dict[str, list[Any]] = {
         "collection": [one.name for one in found],
         "texts": [f"{one.documents:,}" for one in found],
-        "similarity": [_figure(one.similarity, 2) for one in found],
-        "difference": [_figure(one.difference, 2) for one in found],
+        "similarity": [one.similarity for one in found],
+        "difference": [one.difference for one in found],
     }
     if any(one.interval for one in found):
-        columns["estimate (%)"] = [_figure(one.estimated_accuracy) for one in found]
-        columns["95% interval"] = ["–".join(map(_figure, one.interval or [None])) for one in found]
+        columns["estimate (%)"] = [_percent(one.estimated_accuracy) for one in found]
+        columns["95% interval"] = ["–".join(map(_percent, one.interval or [None])) for one in found]
         if any(one.measured_accuracy is not None for one in found):
-            columns["measured (%)"] = [_figure(one.measured_accuracy) for one in found]
+            columns["measured (%)"] = [_percent(one.measured_accuracy) for one in found]
         columns["flag"] = [_flag(one) for one in found]
-    return plain_table(
-        "", list(columns), [list(row) for row in zip(*columns.values(), strict=True)]
-    )
+    return Table("", list(columns), list(zip(*columns.values(), strict=True)))
 
 
 def explanations(found: Findings) -> list[str]:
@@ -60,19 +59,20 @@ def influential_table(name: str, nodes: Iterable[Influential]) -> Table:
             node.label,
             node.ranked_by,
             " > ".join(", ".join(words) or UNCOVERED for words in node.path),
-            f"{node.documents:,}",
-            f"{node.purity:.0%}",
-            f"{node.coverage:.1%}",
+            node.documents,
+            node.purity,
+            node.coverage,
         ]
         for node in nodes
     ]
     headings = ["class", "ranked by", "path", "texts", "purity", "coverage"]
-    return plain_table(f"Influential nodes of {name}{'' if rows else ': none'}", headings, rows, 3)
+    caption = f"Influential nodes of {name}{'' if rows else ': none'}"
+    return Table(caption, headings, rows, (",", ".0%", ".1%"), text_columns=3)
 
 
 def _flag(one: Comparison) -> str:
     return "WARNING*" if one.extrapolated else "WARNING" if one.warning else ""
 
 
-def _figure(value: float | None, digits: int = 1) -> str:
-    return "–" if value is None else f"{value:.{digits}f}"
+def _percent(value: float | None) -> str:
+    return number(value, ".1f")

@@ -1,11 +1,9 @@
 """The findings as text."""
 
-from rich.cells import cell_len
-
 from rhosweep.analysis.context import summary
 from rhosweep.analysis.context.comparison import influential_nodes
 from rhosweep.analysis.context.findings import Findings
-from rhosweep.analysis.page.content import Table
+from rhosweep.analysis.tables.text import show_table
 from rhosweep.analysis.wording import listed, printable
 
 
@@ -23,19 +21,3 @@ def show_findings(found: Findings) -> None:
             if nodes is not None:
                 print()
                 show_table(summary.influential_table(name, nodes))
-
-
-def show_table(table: Table) -> None:
-    if table.caption:
-        print(printable(table.caption))
-    if not table.rows:
-        return
-    rows = [table.headings, *([printable(cell.text) for cell in row] for row in table.rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        gaps = [" " * (width - cell_len(text)) for text, width in zip(row, widths, strict=True)]
-        cells = (
-            text + gap if place < table.text_columns else gap + text
-            for place, (text, gap) in enumerate(zip(row, gaps, strict=True))
-        )
-        print("  ".join(cells).rstrip())

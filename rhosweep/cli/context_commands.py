@@ -89,13 +89,14 @@ def context_experiments(
     **options: Any,
 ) -> None:
     """Test how well similarity and the baselines estimate accuracy across domains."""
-    from rhosweep.analysis.context import experiments, terminal
+    from rhosweep.analysis.context import experiments
+    from rhosweep.analysis.tables.text import show_table
 
     found = experiments.context_experiments(home, *others, repeats=repeats, seed=seed, **options)
     if as_json:
         print(json.dumps(found.to_json()))
     for table in [] if as_json else found.tables():
-        terminal.show_table(table)
+        show_table(table)
         print()
     _show_notes(found.notes)
 

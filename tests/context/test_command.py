@@ -37,7 +37,7 @@ def test_the_table_flags_the_collection_that_degrades(run):
     texts, labels = reviews(200, seed=5)
     write(Path("home.csv"), review=texts, label=[label.upper() for label in labels])
     code, out, _ = run("train.csv home.csv new.csv --calibrate other.csv --influential")
-    heading, home, new = out.splitlines()[:3]
+    heading, _, home, new = out.splitlines()[:4]
     assert (code, "WARNING" in home, "WARNING" in new) == (0, False, True)
     assert "measured" in heading
     assert "Influential nodes of home.csv" in out
