@@ -26,7 +26,8 @@ class PartReader:
         attempts = [file for path in folders for file in (path / ATTEMPTS).glob("[!.]*.h5")]
         self._named = {path.stem: path for path in attempts}
         self._unsearched = dict.fromkeys([*merged, *attempts])
-        self._places: dict[tuple[bytes, bytes], tuple[Path, int]] = {}
+        self._places: dict[tuple[bytes, bytes], tuple[Path, np.void]] = {}
+        self._merged_at = {path: _written(path) for path in merged}
 
     def attach(self, runs: pd.DataFrame, parts: Sequence[str]) -> pd.DataFrame:
         """`runs`, with a column for each of `parts`."""
@@ -34,25 +35,20 @@ class PartReader:
             raise unknown("part", part, PARTS)
         wanted = defaultdict(list)
         for position, run in enumerate(runs.reindex(columns=["id", "attempt"]).to_numpy()):
-            path, row = self._place(*run)
-            wanted[path].append((position, row, run[0]))
+            path, spans = self._place(*run)
+            wanted[path].append((position, spans))
         columns = {part: np.empty(len(runs), object) for part in parts}
         for path, places in wanted.items():
             with result_file.opened(path, tables_only=True) as file:  # `_place` checked it.
-                first = min(row for _, row, _ in places)
-                last = max(row for _, row, _ in places)
-                spans = file["runs"].fields(["id", *SPANS])[first : last + 1]
-                datasets = {part: file[part] for part in parts}
-                for position, row, run_id in places:
-                    span = spans[row - first : row - first + 1]
-                    if span["id"].tolist() != [run_id.encode()]:
-                        raise InputError(f"{path} was replaced while it was read: try again")
-                    for part, dataset in datasets.items():
-                        start, stop = span[f"{part}_start"][0], span[f"{part}_stop"][0]
-                        columns[part][position] = dataset[start:stop]
+                if path in self._merged_at and self._merged_at[path] != _written(path):
+                    raise InputError(f"{path} was replaced while it was read: try again")
+                for part in parts:
+                    dataset, start, stop = file[part], f"{part}_start", f"{part}_stop"
+                    for position, spans in places:
+                        columns[part][position] = dataset[spans[start] : spans[stop]]
         return runs.assign(**columns)
 
-    def _place(self, run_id: str, attempt: str) -> tuple[Path, int]:
+    def _place(self, run_id: str, attempt: str) -> tuple[Path, np.void]:
         key = run_id.encode(), attempt.encode()
         while key not in self._places:
             if not self._unsearched:
@@ -62,12 +58,17 @@ class PartReader:
             del self._unsearched[path]
             try:
                 with result_file.opened(path) as file:
-                    keys = file["runs"].fields(["id", "attempt"])[:].tolist()
+                    table = result_file.read_records(file)
             except result_file.DAMAGE:
                 continue
-            for row, found in enumerate(keys):
-                self._places.setdefault(found, (path, row))
+            rows = result_file.as_records({name: table[name] for name in SPANS})
+            for found, spans in zip(table[["id", "attempt"]].tolist(), rows, strict=True):
+                self._places.setdefault(found, (path, spans))
         return self._places[key]
+
+
+def _written(path: Path) -> int | None:
+    return path.stat().st_mtime_ns if path.exists() else None
 
 
 def require_part(runs: pd.DataFrame, part: str) -> None:

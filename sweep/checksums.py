@@ -8,6 +8,7 @@ import contextlib
 import json
 import os
 import re
+import time
 import zlib
 from typing import Any, BinaryIO
 
@@ -15,6 +16,11 @@ SEAL_BYTES = 512
 """The size of the user block, a start of the file that HDF5 leaves to others."""
 _SEAL = b"rhosweep-results size=%d head=%d head_crc32=%d rest_crc32=%d\n"
 _READ_BYTES = 2**18
+# A file's times are coarse: one written this recently may change again and look the same.
+_SETTLING_SECONDS = 2
+
+_sound: set[tuple[int, ...]] = set()
+"""The files that this process has checked whole. A report opens each several times."""
 
 
 class DamageError(OSError):
@@ -34,12 +40,16 @@ def check_seal(raw: BinaryIO, head_only: bool) -> None:
     if not (found := re.match(_SEAL.replace(b"%d", rb"(\d{1,18})"), raw.read(SEAL_BYTES))):
         raise DamageError("it has no checksums")
     size, head, of_head, of_rest = map(int, found.groups())
+    status = os.fstat(raw.fileno())
+    state = status.st_dev, status.st_ino, status.st_ctime_ns, of_rest
     if not (
-        head <= size == raw.seek(0, os.SEEK_END)
+        head <= size == status.st_size
         and _crc32(raw, SEAL_BYTES, head) == of_head
-        and (head_only or _crc32(raw, head, size) == of_rest)
+        and (head_only or state in _sound or _crc32(raw, head, size) == of_rest)
     ):
         raise DamageError("it does not match its checksums")
+    if not head_only and time.time() - status.st_ctime > _SETTLING_SECONDS:
+        _sound.add(state)
 
 
 def _crc32(raw: BinaryIO, start: int, stop: int) -> int:

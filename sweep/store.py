@@ -128,6 +128,8 @@ def read_runs(folder: Path, parts: Sequence[str] = (), quick: bool = False) -> R
 
 def write_results(folder: Path, runs: Runs) -> Path:
     """Merge `runs`, with all parts, into `results.h5`, holding one attempt's parts at a time."""
+    if _holds(folder / RESULTS, runs):
+        return folder / RESULTS
     order = np.concatenate([rows for _, rows in runs._sources])
     columns = dict(runs.columns)
     for part in PARTS:
@@ -141,6 +143,18 @@ def write_results(folder: Path, runs: Runs) -> Path:
             # Without the type, numpy works one out anew for each share.
             datasets[part][start:stop] = np.concatenate(shares, dtype=shares[0].dtype)
     return folder / RESULTS
+
+
+def _holds(merged: Path, runs: Runs) -> bool:
+    """Whether it has just these runs under these names, and checksums that prove it intact."""
+    telling = ("id", "attempt", "finished", "learner", "stream", "split")
+    with contextlib.suppress(*result_file.DAMAGE):
+        with result_file.opened(merged, tables_only=True) as file:
+            found = result_file.read_columns(file, telling)
+        if all(np.array_equal(found[name], runs.columns[name]) for name in telling):
+            with result_file.opened(merged) as file:
+                return bool(file.userblock_size)
+    return False
 
 
 def keep_last_copies(merged: Path, folder: Path) -> bool:

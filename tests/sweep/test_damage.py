@@ -3,6 +3,7 @@
 import os
 import random
 import shutil
+import time
 import warnings
 from pathlib import Path
 
@@ -10,8 +11,10 @@ import h5py
 import pytest
 
 import rhosweep
+from rhosweep.analysis.parts import PartReader
 from rhosweep.analysis.reducer import reduce
 from rhosweep.errors import InputError
+from rhosweep.sweep import checksums
 from rhosweep.sweep import store as reading
 from rhosweep.sweep.attempt import Attempt
 from rhosweep.sweep.checksums import SEAL_BYTES
@@ -113,6 +116,26 @@ def test_each_sector_is_covered_and_a_quick_reading_is_right_or_refused(tmp_path
         assert runs.empty if named else runs.equals(table)
         passed.append(not named)
     assert passed == sorted(passed) and 0 < sum(passed) < len(passed)
+
+
+def test_a_file_that_was_found_sound_is_checked_again_once_it_changes(tmp_path, monkeypatch):
+    monkeypatch.setattr(checksums, "_SETTLING_SECONDS", 0.02)
+    path = store(tmp_path, SINGLES)
+    time.sleep(0.05)
+    assert reading.finished_ids(tmp_path)[1] == []
+    path.write_bytes(path.read_bytes()[:-1] + b"?")
+    assert reading.finished_ids(tmp_path)[1] == [path]
+
+
+def test_parts_are_never_taken_from_a_results_file_that_was_replaced(tmp_path):
+    write_manifest(tmp_path, PLAN)
+    store(tmp_path, SINGLES[3:])
+    runs, reader = reduce(tmp_path).runs, PartReader([tmp_path / "results.h5"])
+    assert figures(reader.attach(runs, PARTS)) == expected(SINGLES[3:])
+    store(tmp_path, SINGLES)
+    reduce(tmp_path)
+    with pytest.raises(InputError, match="replaced"):
+        reader.attach(runs, PARTS)
 
 
 def test_a_damaged_results_file_is_refused_and_named_where_it_was_the_last_copy(tmp_path):

@@ -76,6 +76,19 @@ def test_a_run_that_went_on_elsewhere_is_split_only_if_it_has_a_lambda(tmp_path)
     assert read_runs(tmp_path).columns["split"].tolist() == ["host", ""]
 
 
+def test_results_h5_is_written_again_only_for_other_runs_or_names(tmp_path):
+    def written():
+        return write_results(tmp_path, read_runs(tmp_path)).stat().st_ino
+
+    store(tmp_path, blocks := started(tmp_path))
+    first = written()
+    assert written() == first
+    store(tmp_path, blocks, finished=2.0)
+    assert (retimed := written()) != first
+    started(tmp_path, streams=("renamed",))
+    assert written() != retimed
+
+
 def test_a_counter_that_one_learner_lacks_is_nan(tmp_path):
     first, second = started(tmp_path, seeds=(1, 2), lambdas=(1,))
     store(tmp_path, [first], nodes=7)
