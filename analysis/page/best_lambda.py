@@ -24,9 +24,8 @@ def lambda_sections(scope: Scope, learner: str) -> Iterator[Section]:
     verdict, basis = scope.report.verdicts[learner], scope.basis
     subject, of, prefix = "", "", ""
     if len(scope.all_learners) > 1:
-        slug = "-".join(re.findall(r"[a-z0-9]+", learner.lower()))[:40]
-        subject, of = learner, f" of {learner}"
-        prefix = f"{scope.learners.index(learner) + 1}-{slug}-"
+        words = [str(scope.learners.index(learner) + 1), *re.findall("[a-z0-9]+", learner.lower())]
+        subject, of, prefix = learner, f" of {learner}", "-".join(words)[:42] + "-"
     used = scope.used[(scope.used["learner"] == learner) & scope.used["value"].notna()]
     each = {basis.at(value): used[used["value"] == value] for value in scope.values(learner)}
     own = {

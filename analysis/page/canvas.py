@@ -93,7 +93,7 @@ def panels(
         left, bottom = indent + column * across + _LEFT, _LABEL + (rows - 1 - row) * down + _BOTTOM
         width = across - _LEFT - _RIGHT
         panel = figure.add_axes((left / WIDTH, bottom / total, width / WIDTH, height / total))
-        panel.set_title(shortened(title, int(width * 14)), pad=4)
+        panel.set_title(shortened(title, int(width * 12.5)), pad=4)
         for axis in (panel.xaxis, panel.yaxis):
             axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10], min_n_ticks=3))
             axis.set_major_formatter(FuncFormatter(tick_text))
@@ -157,8 +157,8 @@ def picture(figure: Figure, name: str, caption: str) -> Picture:
 
     texts, png, pdf = figure.findobj(Text), io.BytesIO(), io.BytesIO()
     for text in texts:
-        if not text.get_text().isascii():
-            text.set_fontfamily(fonts.families(text.get_text()))
+        if len(families := fonts.families(text.get_text())) > 1:
+            text.set(fontfamily=families, fontweight="normal")  # Few of them have a bold.
     figure.savefig(png, format="png", dpi=_DPI, pil_kwargs={"compress_level": 3})
     # Letters as outlines: publishers refuse Type 3 fonts, and embedding TrueType doubles the time.
     for text in figure.findobj(Text):

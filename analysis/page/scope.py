@@ -8,8 +8,9 @@ import pandas as pd
 from rhosweep.analysis.basis import Value
 from rhosweep.analysis.findings import Report
 from rhosweep.analysis.means import SeedMeans, seed_means
+from rhosweep.analysis.page.fonts import drawable
 from rhosweep.analysis.parts import PartReader
-from rhosweep.analysis.wording import listed
+from rhosweep.analysis.wording import listed, printable
 
 MOST_LEARNERS = 6
 MOST_STREAMS = 30
@@ -80,7 +81,17 @@ class Scope:
         }
         made = "; ".join(text for text, cut in cuts.items() if cut)
         notes = [f"This sweep is large, so {made}. Verdicts and CSV files use every run."]
-        return notes * bool(made) + ["Figures were turned off."] * (not self.figures)
+        return notes * bool(made) + self._about_figures()
+
+    def _about_figures(self) -> list[str]:
+        if not self.figures:
+            return ["Figures were turned off."]
+        names = [*self.all_learners, *self.report.means.score]
+        lacking = [name for name in map(printable, names) if drawable(name) != name]
+        return [
+            f"No installed font has the letters of {listed(lacking)}, so figures give their code "
+            "points. Install one, such as a Noto font, and report again."
+        ] * bool(lacking)
 
     def values(self, learner: str) -> list[Value]:
         """Its grid, or an even sample of it that keeps the best."""
