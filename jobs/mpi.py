@@ -181,8 +181,10 @@ def _news_of(supervisor: Supervisor) -> _News:
 
 
 def _receive(world: Any) -> Any:
+    pause = _POLL_SECONDS / 64  # Most answers come at once.
     while not world.iprobe(source=0):
-        time.sleep(_POLL_SECONDS)
+        time.sleep(pause)
+        pause = min(2 * pause, _POLL_SECONDS)
     return world.recv(source=0)
 
 

@@ -37,6 +37,8 @@ class Estimate:
     """Of one worker, in the most demanding run."""
     seconds_per_instance: dict[tuple[str, str], float]
     """By learner's label and stream's name, as a mean over λ."""
+    replay_bytes: int = 0
+    """What one worker keeps in `TMPDIR`, at most."""
 
     def seconds(self, block: Block) -> float:
         rate = self.seconds_per_instance[block.learner.label, block.stream.name]
@@ -46,6 +48,7 @@ class Estimate:
 class _Cost(NamedTuple):
     seconds_per_instance: float
     memory_bytes: int
+    replay_bytes: int
 
 
 def run_pilot(plan: Plan, blocks: Sequence[Block] = ()) -> tuple[Estimate | None, list[str]]:
@@ -77,7 +80,8 @@ def run_pilot(plan: Plan, blocks: Sequence[Block] = ()) -> tuple[Estimate | None
     rates = {(one.label, s.name): _rate(one.label, s.name, costs) for one, s in pairs}
     seconds = sum(rates[one.label, s.name] * s.instances * len(one.variants) for one, s in pairs)
     memory = max(cost.memory_bytes for cost in costs.values())
-    return Estimate(seconds * len(plan.seeds) / 3600, memory, rates), problems
+    replayed = max(cost.replay_bytes for cost in costs.values())
+    return Estimate(seconds * len(plan.seeds) / 3600, memory, rates, replayed), problems
 
 
 def _rate(learner: str, stream: str, costs: dict[tuple[str, str], _Cost]) -> float:
@@ -109,7 +113,7 @@ def _try_pair(
     lambdas = [variant.lambda_value or 0 for variant in learner.variants]
     along = (statistics.fmean(lambdas) - lambdas[0]) / (lambdas[-1] - lambdas[0] or 1)
     rate = (1 - along) * trials[0].seconds_per_instance + along * trials[-1].seconds_per_instance
-    yield _Cost(rate, max(trial.memory_bytes for trial in trials))
+    yield _Cost(rate, max(trial.memory_bytes for trial in trials), trials[0].replay_bytes)
 
 
 def _try_run(variant: Variant, replay: Replay, seed: int, full_length: int) -> _Cost:
@@ -125,4 +129,5 @@ def _try_run(variant: Variant, replay: Replay, seed: int, full_length: int) -> _
     still_to_grow = max(0, grown) * (full_length / run.position - 1)
     if isinstance(settings, ForestSettings):  # Each tree may have one in the background.
         still_to_grow = min(still_to_grow, 2 * settings.trees * settings.tree_memory_mib * 2**20)
-    return _Cost(rate, int(peak_memory() + still_to_grow + 4 * CHUNK_BYTES))
+    memory = int(peak_memory() + still_to_grow + 4 * CHUNK_BYTES)
+    return _Cost(rate, memory, full_length * replay.bytes_per_instance)

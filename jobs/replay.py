@@ -29,6 +29,10 @@ class Replay:
         self._features.close()
         self._labels.close()
 
+    @property
+    def bytes_per_instance(self) -> int:
+        return 8 * len(self.schema.features) + 4
+
     def fill(self) -> Iterator[None]:
         """Produce the stream, pausing after each chunk."""
         for chunk in self._stream.chunks():

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rhosweep.jobs.pool import KILLED
 from rhosweep.jobs.slurm.queue import Queue
-from rhosweep.jobs.slurm.submission import MPI, Submission, TaskRecord, token_and_role
+from rhosweep.jobs.slurm.submission import Submission, TaskRecord, token_and_role
 
 TIME_OUT = "time-out: the job reached its time limit"
 MEMORY = "memory: the job used more than it asked for"
@@ -76,14 +76,10 @@ def lost_tasks(
             if token_and_role(job.name)[0] == submission.terms.token:
                 endings.setdefault(job.label, job.state)
 
-    tasks: list[int | str] = [MPI, *range(len(submission.terms.tasks))]
-    for task in tasks:
-        record = submission.read_record(task) if task == MPI else None
-        if task == MPI and not (record or task in labels):
-            continue
+    for task in labels.keys() | submission.started_tasks():
         if not (undone := [run_id for run_id in submission.run_ids(task) if run_id in run_ids]):
             continue
-        record = record or submission.read_record(task)
+        record = submission.read_record(task)
         label = record.job if record else labels.get(task)
         if not label or (record and record.finished):
             continue

@@ -15,6 +15,8 @@ _TIME_MARGIN = 3
 _START_MINUTES = 10
 _MEMORY_MARGIN = 1.5
 _SUPERVISOR_MEGABYTES = 256
+# On a node without a disk, TMPDIR counts as the job's memory.
+_MOST_REPLAY_MEGABYTES = 4096
 _MINUTES_WITHOUT_PILOT = 120
 _MEGABYTES_WITHOUT_PILOT = 2048
 _WARNING_SECONDS = 90
@@ -151,6 +153,7 @@ def _megabytes(order: Order, workers: int) -> int:
     each: float = _MEGABYTES_WITHOUT_PILOT
     if estimate:
         each = _SUPERVISOR_MEGABYTES + _MEMORY_MARGIN * estimate.memory_bytes / 2**20
+        each += min(estimate.replay_bytes / 2**20, _MOST_REPLAY_MEGABYTES)
     return _at_most(workers * 256 * math.ceil(each / 256), settings.node_memory)
 
 

@@ -111,8 +111,8 @@ class Queue:
     def endings(self, submission: Submission) -> dict[str, str]:
         """The last state of each ended job, by its label: those remembered, and those shown."""
         endings: dict[str, str] = {}
-        with contextlib.suppress(OSError, ValueError):
-            endings = json.loads((submission.path / _ENDINGS).read_bytes())
+        with contextlib.suppress(OSError, ValueError, TypeError):
+            endings.update(json.loads((submission.path / _ENDINGS).read_bytes()))
         shown = (one.job for one in self.jobs if one.submission is submission)
         return endings | {job.label: job.state for job in shown if job.state in ENDED}
 

@@ -149,6 +149,11 @@ class Submission:
             for index in range(int(size))
         }
 
+    def started_tasks(self) -> set[int | str]:
+        """Those that have a record."""
+        names = (path.stem.removeprefix("task-") for path in self.path.glob("task-*.json"))
+        return {int(name) if name.isdigit() else MPI for name in names}
+
     def write_record(self, task: int | str, record: TaskRecord) -> None:
         with contextlib.suppress(OSError):  # It only explains failures, and must not cause one.
             publish_json(self.path / f"task-{task}.json", record._asdict())

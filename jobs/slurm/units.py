@@ -14,6 +14,7 @@ from rhosweep.errors import InputError
 _MINUTES = {"s": 1 / 60, "m": 1, "h": 60, "d": 1440}
 _MEGABYTES = {"m": 1, "g": 2**10, "t": 2**20}
 _LEAST_MEGABYTES = 100
+_TOO_MANY = 10**9
 
 
 def minutes(given: Any) -> int:
@@ -31,7 +32,7 @@ def minutes(given: Any) -> int:
         total += int(found[1] or 0) * _MINUTES["d"]
     else:
         total = 0
-    if not total:
+    if not 0 < total < _TOO_MANY:
         raise InputError(f"should be a time like 90, '2h' or '1-12:00:00', not {given!r}")
     return math.ceil(round(total, 6))
 
@@ -40,7 +41,7 @@ def megabytes(given: Any) -> int:
     """A bare number is megabytes, as in Slurm."""
     found = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) *(?:([mgt])(?:i?b)?)?", str(given).strip().lower())
     total = math.ceil(float(found[1]) * _MEGABYTES[found[2] or "m"]) if found else 0
-    if total < _LEAST_MEGABYTES:
+    if not _LEAST_MEGABYTES <= total < _TOO_MANY:
         raise InputError(f"should be like '4G' and at least {_LEAST_MEGABYTES}M, not {given!r}")
     return total
 

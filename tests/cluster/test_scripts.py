@@ -1,5 +1,6 @@
 """What needs no Slurm: settings, packing, scripts and the reading of logs."""
 
+import dataclasses
 import datetime
 import re
 import shutil
@@ -94,6 +95,7 @@ def test_a_site_file_the_sweep_and_options_add_up_in_that_order():
     [
         ({"partitoin": "a"}, "Did you mean 'partition'"),
         ({"time": "soon"}, "time: should be a time"),
+        ({"time": "999999999d"}, "not '999999999d'"),
         ({"memory": 4}, "memory: should be like '4G'"),
         ({"site": "sanan"}, "Did you mean 'sanam'"),
         ({"site": "absent.toml"}, "cannot read the site profile"),
@@ -144,6 +146,9 @@ def test_the_pilot_sets_time_and_memory_with_a_margin(monkeypatch):
 
     assert asked() == (190, 1792)
     assert asked(max_time="2h", node_memory="1500M") == (120, 1500)
+    for replayed, megabytes_more in [(2**29, 512), (2**40, 4096)]:
+        estimate = dataclasses.replace(estimate, replay_bytes=replayed)
+        assert asked() == (190, 1792 + megabytes_more)
 
 
 @given(

@@ -124,6 +124,7 @@ def test_the_pilot_scales_with_the_sweep_and_reports_what_fails():
     preview = rhosweep.plan(sweep)
     assert preview.estimate.core_hours >= 600 * 0.05 / 3600
     assert preview.estimate.memory_bytes > 10**7
+    assert preview.estimate.replay_bytes == 1000 * (8 + 4)
     (problem,) = preview.problems
     assert problem.startswith("guess on bent: RuntimeError: no such coin")
     assert rhosweep.plan(sweep, pilot=False).estimate is None
