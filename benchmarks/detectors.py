@@ -1,24 +1,19 @@
 """The drift detectors' speed and alarm rates: `python -m benchmarks.detectors [PART ...]`."""
 
-import argparse
 import time
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from river import drift
 from sklearn.ensemble import RandomForestClassifier
-from threadpoolctl import threadpool_limits
 
-from rhosweep import LinearFourRates
-from rhosweep.analysis.detection import alarms_of, match_alarms
-from rhosweep.data_gen.registry import parse_stream
-from rhosweep.data_gen.schema import Schema
-from rhosweep.data_gen.stream import Chunk
+from benchmarks.parts import costs_by_shape, instances, run_parts
+from rhosweep import OCDD, LinearFourRates, WindowForestDetector
+from rhosweep.analysis.stats.detection import alarms_of, match_alarms
 from rhosweep.learners.detectors.kernels.batch_forest import held_out_shares
-from rhosweep.learners.detectors.registry import KINDS, parse_detector
+from rhosweep.learners.detectors.registry import KINDS
 from rhosweep.learners.registry import parse_learner
 
 SEEDS = range(101, 111)
@@ -64,10 +59,17 @@ def speed() -> None:
     ours, ddm = LinearFourRates(), drift.binary.DDM()
     _show_rate("LFR update", few, lambda: [ours.update(y, guess) for y, guess in pairs])
     _show_rate("river's DDM update", few, lambda: [ddm.update(y != guess) for y, guess in pairs])
+    _, (features, labels) = instances("HYPER", few := 20_000)
+    pairs = [
+        (dict(enumerate(x)), y) for x, y in zip(features.tolist(), labels.tolist(), strict=True)
+    ]
+    ocdd, forest = OCDD(), WindowForestDetector(1)
+    _show_rate("OCDD update", few, lambda: [ocdd.update(x) for x, _ in pairs])
+    _show_rate("WindowForestDetector update", few, lambda: [forest.update(*xy) for xy in pairs])
 
     print("\nOne forest of 100 trees: ms, scikit-learn's ms, ratio")
     for window, width in ((50, 8), (250, 8), (250, 100), (2500, 8)):
-        _, (features, labels) = _instances({"kind": "rbf", "features": width}, 1, window)
+        _, (features, labels) = instances({"kind": "rbf", "features": width}, window)
         learnt = round(0.7 * window)
         theirs = RandomForestClassifier(100, max_depth=10, min_samples_leaf=5)
         own = _seconds(partial(held_out_shares, features, labels[:learnt], 100, 10, 5, 1), 5)
@@ -76,30 +78,22 @@ def speed() -> None:
         print(f"{window:>6} × {width:<4}{1e3 * own:9.2f}{1e3 * peer:9.1f}{peer / own:8.1f}×")
 
 
-def growth() -> None:
-    """Microseconds per instance with a Hoeffding tree, on a stream and on one ten times as long."""
-    for kind in ("hoeffding-tree", *KINDS):
-        short = 2000 if kind == "kswin" else 20_000
-        costs = []
-        for rows in (short, 10 * short):
-            schema, chunk = _instances({"kind": "hyperplane"}, 1, rows)
-            learner = parse_learner({"kind": kind}).build(schema, 1)
-            costs.append(1e6 * _seconds(partial(learner.test_then_train, chunk)) / rows)
-        print(f"{kind:<16}{costs[0]:9.2f}{costs[1]:9.2f}{costs[1] / costs[0]:8.2f}×")
+def shapes() -> bool:
+    """Microseconds per instance with a Hoeffding tree. The widest stream is a tenth as long."""
+    return costs_by_shape(dict.fromkeys(["hoeffding-tree", *KINDS], 20_000))
 
 
 def alarms() -> None:
     """With a Hoeffding tree: alarms per 100,000 stationary instances; drifts found (delay)."""
     print(" " * 32, *(f"{name:>13}" for name in (*STATIONARY, *PLANTED)))
     for name, table in ({kind: {"kind": kind} for kind in KINDS} | AS_SPECIFIED).items():
-        seeds = SEEDS[:1] if name == "kswin" else SEEDS  # It is by far the slowest.
         rows, cells = 10_000, []
         for stream in STATIONARY.values():
-            count = sum(len(_alarms(table, stream, seed, rows)) for seed in seeds)
-            cells.append(f"{1e5 * count / (rows * len(seeds)):,.0f}")
+            count = sum(len(_alarms(table, stream, seed, rows)) for seed in SEEDS)
+            cells.append(f"{1e5 * count / (rows * len(SEEDS)):,.0f}")
         for concepts in PLANTED.values():
             delays = []
-            for seed in seeds:
+            for seed in SEEDS:
                 at = 3000 + 37 * (seed % 10)  # Anywhere between two of a window's checks.
                 stream = {"kind": "drift", "concepts": concepts, "positions": at}
                 found = _alarms(table, stream, seed, at + 1000)
@@ -107,7 +101,7 @@ def alarms() -> None:
                     match_alarms(found, [{"position": at, "width": 0}], at + 1000).delays
                 )
             cells.append(
-                f"{len(delays)}/{len(seeds)}" + f" ({np.mean(delays or 0):.0f})" * bool(delays)
+                f"{len(delays)}/{len(SEEDS)}" + f" ({np.mean(delays or 0):.0f})" * bool(delays)
             )
         print(f"{name:<32}", *(f"{cell:>13}" for cell in cells), flush=True)
 
@@ -125,13 +119,8 @@ def levels() -> None:
         print(f"{level:<8g}", *rates)
 
 
-def _instances(stream: dict[str, Any], seed: int, rows: int) -> tuple[Schema, Chunk]:
-    opened = parse_stream(stream, Path())[1].open(seed, rows)
-    return opened.schema, opened.read(rows)
-
-
 def _alarms(learner: dict[str, Any], stream: dict[str, Any], seed: int, rows: int) -> np.ndarray:
-    schema, chunk = _instances(stream, seed, rows)
+    schema, chunk = instances(stream, rows, seed)
     built = parse_learner(learner).build(schema, seed)
     built.test_then_train(chunk)
     return alarms_of(built.events())
@@ -150,21 +139,5 @@ def _show_rate(name: str, rows: int, work: Callable[[], object]) -> None:
     print(f"{name:<76}{rows / _seconds(work, 3) / 1e6:7.2f} million", flush=True)
 
 
-def main() -> None:
-    parts = {part.__name__: part for part in (speed, growth, levels, alarms)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(parts)}")
-    chosen = parser.parse_args().parts or list(parts)
-    if unknown := set(chosen) - set(parts):
-        parser.error(f"unknown part {min(unknown)!r}")
-    parse_detector("ocdd").build(
-        Schema((), ()), 1
-    )  # Loads the libraries whose threads are limited.
-    with threadpool_limits(1):
-        for name in chosen:
-            print(f"\n{parts[name].__doc__}")
-            parts[name]()
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, speed, shapes, levels, alarms)

@@ -27,7 +27,9 @@ def find(name: str) -> Any:
     try:
         holder = pkgutil.resolve_name(f"{module}:")
     except Exception as error:  # Importing runs the user's code.
-        raise InputError(f"cannot load {name!r}: {error}") from error
+        lost = isinstance(error, ModuleNotFoundError) and error.name == module.partition(".")[0]
+        places = " beside the sweep file (without one, in this folder) or on Python's path"
+        raise InputError(f"cannot load {name!r}: {error}{places * lost}") from error
     try:
         found = pkgutil.resolve_name(f"{module}:{last}")
     except (AttributeError, ValueError):

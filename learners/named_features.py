@@ -23,6 +23,9 @@ _NUMBERS = (Real, Decimal, np.bool_)
 _SPARSEST = 16
 _DECIMAL_TEXT = re.compile(r"\s*[-+]?\d*\.\d+([eE][-+]?\d+)?\s*")
 
+Arrivals = dict[int, dict[Hashable, bool]]
+"""By the row of their first value, the new features and whether each is nominal."""
+
 
 def is_missing(value: Any) -> bool:
     return value is None or value is pd.NA or value != value
@@ -93,11 +96,9 @@ class NamedFeatures:
                 )
         return row.tobytes()
 
-    def check_frame(
-        self, frame: pd.DataFrame, learning: bool = True
-    ) -> dict[int, dict[Hashable, bool]]:
-        """Refuse what `row` would. Return the new features by the row of their first value."""
-        arrivals: dict[int, dict[Hashable, bool]] = {}
+    def check_frame(self, frame: pd.DataFrame, learning: bool = True) -> Arrivals:
+        """Refuse what `row` would."""
+        arrivals: Arrivals = {}
         for name, cells in frame.items():
             numeric = pd.api.types.is_numeric_dtype(cells)
             known, has_levels = name in self.columns, self.columns.get(name) in self.levels
@@ -208,9 +209,7 @@ class HashedWords(NamedFeatures):
                 row[self._column_of(word)] += float(count)
         return row.tobytes()
 
-    def check_frame(
-        self, frame: pd.DataFrame, learning: bool = True
-    ) -> dict[int, dict[Hashable, bool]]:
+    def check_frame(self, frame: pd.DataFrame, learning: bool = True) -> Arrivals:
         for word, counts in frame.items():
             for count in _distinct(counts):
                 self.known_row({word: count})
@@ -224,6 +223,16 @@ class HashedWords(NamedFeatures):
 
     def _column_of(self, word: Hashable) -> int:
         return zlib.crc32(str(word).encode(errors="replace")) % len(self.features)
+
+
+class NoFeatures(NamedFeatures):
+    """For a learner that looks at the labels alone."""
+
+    def known_row(self, x: Mapping[Any, Any]) -> Row:
+        return b""
+
+    def check_frame(self, frame: pd.DataFrame, learning: bool = True) -> Arrivals:
+        return {}
 
 
 def _require_dict(x: Any) -> None:

@@ -50,6 +50,7 @@ class RiverStyle(base.Classifier):
     """
 
     kind: ClassVar[str]
+    _reader: ClassVar[type[NamedFeatures]] = NamedFeatures
     _most_arrivals: ClassVar[float] = 200
     """Of instances that bring new features."""
 
@@ -64,7 +65,7 @@ class RiverStyle(base.Classifier):
         self.word_columns, self.settings = word_columns, settings
         options = Options.parse({name: plain(getattr(self, name)) for name in Options.model_fields})
         self._seed, self._settings = options.drawn_seed(), parse_learner(self._table())
-        self._features = NamedFeatures(options.nominal_attributes or ())
+        self._features = self._reader(options.nominal_attributes or ())
         if options.word_columns:
             self._features = HashedWords(options.word_columns)
         self._labels, self._arrivals = NamedLabels(), 0
@@ -87,10 +88,7 @@ class RiverStyle(base.Classifier):
 
     def predict_one(self, x: Mapping[Any, Any], **_: Any) -> Any:
         """The label with most votes, or None before anything is learnt."""
-        row, labels = (
-            self._features.known_row(x) or self._features.row(x, False),
-            self._labels.labels,
-        )
+        row, labels = self._features.row(x, False), self._labels.labels
         if len(labels) < 2:
             return labels[0] if labels else None
         return labels[self._learner.vote_on_row(row).argmax()]
@@ -174,7 +172,7 @@ class RiverStyle(base.Classifier):
     def _admit(self, x: Mapping[Any, Any], y: Any) -> tuple[Row, int]:
         self._labels.check([y])
         width = len(self._features.features)
-        if self._arrivals >= self._most_arrivals:
+        if self._arrivals >= self._most_arrivals and hasattr(x, "keys"):
             self._check_arrivals(bool(x.keys() - self._features.columns.keys()))
         row, label = self._features.row(x, learning=True), self._labels.index(y)
         self._arrivals += len(self._features.features) > width

@@ -28,6 +28,8 @@ class OneClass(Detector):
         self._boundary: Boundary | None = None
         self._flags = np.empty(0, bool)
         """Which of the last instances were outliers: one fewer than a window at most."""
+        self._unscored = self._spare = 0
+        """Rows wait until there are enough for an alarm: one takes as long to score as fifty."""
 
     def widen(self, schema: Schema) -> None:
         self._nominal = np.array([f.levels is not None for f in schema.features], bool)
@@ -40,6 +42,14 @@ class OneClass(Detector):
                 if len(self._window) == self._settings.window:
                     self._fit()
                 continue
+            if self._unscored + len(labels) - read < self._spare:
+                self._window.extend(features[read:], labels[read:])
+                self._unscored += len(labels) - read
+                break
+            if self._unscored:
+                self._first_excess(
+                    self._boundary.excludes(self._window.features[-self._unscored :])
+                )
             outliers = self._boundary.excludes(features[read : read + _ROWS_AT_ONCE])
             row = self._first_excess(outliers)
             start, read = read, read + (len(outliers) if row is None else row + 1)
@@ -53,7 +63,8 @@ class OneClass(Detector):
         """The first of these rows to end a full window with too many outliers."""
         size, earlier = self._settings.window, len(self._flags)
         flags = np.concatenate([self._flags, outliers])
-        self._flags = flags[1 - size :]
+        self._flags, self._unscored = flags[1 - size :], 0
+        self._spare = self._settings.newest - int(self._flags.sum())
         totals = np.append(0, flags.cumsum())
         excess = (totals[size:] - totals[:-size]) / size > self._settings.share
         return int(excess.argmax()) + size - 1 - earlier if excess.any() else None

@@ -1,5 +1,6 @@
 """The ensembles and single models as river classifiers. `docs/ensembles.md` has their keys."""
 
+from rhosweep.learners.named_features import NoFeatures
 from rhosweep.learners.river_style import RiverStyle
 
 
@@ -62,9 +63,11 @@ class Majority(RiverStyle):
     """The label seen most often so far."""
 
     kind = "majority"
+    _reader = NoFeatures
 
 
 class NoChange(RiverStyle):
     """The label of the instance before."""
 
     kind = "no-change"
+    _reader = NoFeatures

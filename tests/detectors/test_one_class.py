@@ -31,6 +31,10 @@ def test_the_papers_rule_alarms_where_scikit_learn_does():
     found = [alarm.row for alarm in alarms(detector, np.column_stack([numbers, levels]))]
     assert len(found) >= 3
     assert found == list(twin(numbers, levels))
+    detector = detector_for({"kind": "ocdd", "boundary": "svm", "refit": "share"}, [None, None, 3])
+    assert [
+        one.row for one in alarms(detector, np.column_stack([numbers, levels]), step=1)
+    ] == found
 
 
 @pytest.mark.parametrize("width", [2, 10, 50])

@@ -31,6 +31,7 @@ CLASSES = {
     "HoeffdingTree": {},
     "NaiveBayes": {},
     "KNN": {},
+    "WithDetector": {"detector": "ddm", "min_replay": 9},
     "Majority": {},
     "NoChange": {},
 }
@@ -147,7 +148,7 @@ def test_words_are_hashed_and_without_that_are_refused_with_advice():
     assert many.predict_proba_many(pd.DataFrame(counts)).to_dict("records") == [
         *map(pytest.approx, expected)
     ]
-    plain = rhosweep.NoChange()
+    plain = rhosweep.KNN()
     with pytest.raises(InputError, match="set word_columns"):
         for step in range(300):
             plain.learn_one({f"word{step}": 1}, 0)
