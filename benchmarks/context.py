@@ -13,6 +13,8 @@ from pathlib import Path
 
 from benchmarks.process import measure
 
+LIMIT_REVIEWS = 100_000
+"""For more, the next two grow in step."""
 LIMIT_SECONDS = 30
 LIMIT_BYTES = 2e9
 LIMIT_GROWTH = 12
@@ -74,10 +76,11 @@ def write(path: str, count: str, seed: str, *like: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--reviews", type=lambda text: int(float(text)), default=100_000)
+    parser.add_argument("--reviews", type=lambda text: int(float(text)), default=LIMIT_REVIEWS)
     parser.add_argument("--like", nargs="+", default=[], help="CSV files of label and text")
     given = parser.parse_args()
-    faults = []
+    faults, scale = [], max(1, given.reviews / LIMIT_REVIEWS)
+    seconds, peak = scale * LIMIT_SECONDS, scale * LIMIT_BYTES
     with tempfile.TemporaryDirectory() as folder:
 
         def reviews(count: int, seed: int) -> Path:
@@ -105,11 +108,11 @@ def main() -> None:
             figures = cost.seconds, cost.cpu_seconds, tenth.cpu_seconds, growth
             times = "".join(f"{figure:>9.1f}" for figure in figures)
             print(f"{name:<28}{times}{cost.peak_bytes / 1e9:>9.2f}", flush=True)
-            over = cost.seconds > LIMIT_SECONDS or cost.peak_bytes > LIMIT_BYTES
+            over = cost.seconds > seconds or cost.peak_bytes > peak
             if "context" in arguments and (over or growth > LIMIT_GROWTH):
                 faults.append(name)
     if faults:
-        limits = f"{LIMIT_SECONDS} s, {LIMIT_BYTES / 1e9:g} GB or {LIMIT_GROWTH} times the CPU time"
+        limits = f"{seconds:g} s, {peak / 1e9:g} GB or {LIMIT_GROWTH} times the CPU time"
         sys.exit(f"{'; '.join(faults)}: over {limits}")
 
 

@@ -17,6 +17,7 @@ from rhosweep.data_gen.files.grid import RowFault
 from rhosweep.data_gen.files.options import NO_SEPARATOR
 from rhosweep.data_gen.files.ordering import ordered_by
 from rhosweep.data_gen.files.table import Column, Table, fault, quoted
+from rhosweep.data_gen.files.text import reading
 from rhosweep.errors import InputError
 
 MOST_BYTES = 4_000_000_000
@@ -44,6 +45,8 @@ def read_columns(
     path: Path, settings: ContextSettings, like: Columns | None, ordered: bool
 ) -> Columns:
     """A file's texts and labels. `like` is the training file, whose names are tried first."""
+    with reading(path):
+        _check_size(path, path.stat().st_size)
     order_by = settings.order_by if ordered else None
     given = (settings.text, settings.target, like and like.text_name)
     names = {
@@ -90,10 +93,14 @@ def _read_unless_prose(
 def _gathered(table: Table, columns: dict[str, Column]) -> pa.Table:
     batches, size = [], 0
     for batch in named_batches(table, columns):
-        if (size := size + batch["text"].nbytes) > MOST_BYTES:
-            raise fault(table.path, f"more text than the limit of {MOST_BYTES / 1e9:g} GB")
+        _check_size(table.path, size := size + batch["text"].nbytes)
         batches.append(batch)
     return pa.Table.from_batches(batches)
+
+
+def _check_size(path: Path, size: int) -> None:
+    if size > MOST_BYTES:
+        raise fault(path, f"the file or its text is over the limit of {MOST_BYTES / 1e9:g} GB")
 
 
 def _mixes_text_and_values(table: Table) -> bool:

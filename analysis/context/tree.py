@@ -20,7 +20,7 @@ LEAST_PURITY = 0.9
 MOST_NODES = 20_000_000
 _WORK_UNASKED = 2.5e9
 """Words in the documents of one level's parents. It takes a few seconds."""
-_WORK_OF_A_PARENT = 20_000
+_WORK_OF_A_PARENT, _WORK_OF_A_NODE = 20_000, 1_000
 _PASSES_UNASKED = 1_000
 """Over a large collection's words, so that its tree is as deep as a small one's."""
 
@@ -50,11 +50,12 @@ class Tree:
         while tree.depth < (depth or DEEPEST):
             last = tree._level == tree.depth
             parents = tree._size[last & (tree._size >= tree._least)]
-            words = parents.sum(dtype=float) * all_words / len(corpus)
-            if depth is None and words + _WORK_OF_A_PARENT * len(parents) > affordable:
+            nodes = len(parents) * last.sum() / max(1, len(np.unique(tree._parent[last])))
+            work = parents.sum(dtype=float) * all_words / len(corpus)
+            work += _WORK_OF_A_PARENT * len(parents) + _WORK_OF_A_NODE * nodes
+            if depth is None and (work > affordable or nodes > MOST_NODES):
                 break
-            branching = last.sum() / max(1, len(np.unique(tree._parent[last])))
-            if (nodes := len(parents) * branching) > MOST_NODES:
+            if nodes > MOST_NODES:
                 cause = f"would have about {nodes:,.0f} nodes, over the limit of {MOST_NODES:,}"
                 raise InputError(
                     f"level {tree.depth + 1} of {corpus.name} {cause}; lower the depth"

@@ -1,13 +1,10 @@
 """`rhosweep context` and `rhosweep context-experiments`."""
 
 import json
-import sys
-from collections.abc import Iterable
 from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
-from rhosweep.analysis.wording import printable
 from rhosweep.cli.file_options import FILE_OPTIONS
 from rhosweep.cli.options import Options, examples, with_options
 from rhosweep.paths import user_path
@@ -64,6 +61,7 @@ def context(
 ) -> None:
     """Say how far new texts are from a model's training texts, and whether it is degrading."""
     from rhosweep.analysis.context import findings, terminal
+    from rhosweep.analysis.terminal import show_notes
 
     options |= {"calibrate": calibrate or [], "influential": influential, "out": out}
     found = findings.context(train, *new or [], **options)
@@ -71,11 +69,11 @@ def context(
         print(json.dumps([one.to_json() for one in found]))
     else:
         terminal.show_findings(found)
-    _show_notes(found.monitor.notes)
+    show_notes(found.monitor.notes)
     if out is not None:
         from rhosweep.analysis.context.page import page_path
 
-        _show_notes([f"The page is {page_path(user_path(out))}"])
+        show_notes([f"The page is {page_path(user_path(out))}"])
 
 
 def context_experiments(
@@ -91,6 +89,7 @@ def context_experiments(
     """Test how well similarity and the baselines estimate accuracy across domains."""
     from rhosweep.analysis.context import experiments
     from rhosweep.analysis.tables.text import show_table
+    from rhosweep.analysis.terminal import show_notes
 
     found = experiments.context_experiments(home, *others, repeats=repeats, seed=seed, **options)
     if as_json:
@@ -98,9 +97,4 @@ def context_experiments(
     for table in [] if as_json else found.tables():
         show_table(table)
         print()
-    _show_notes(found.notes)
-
-
-def _show_notes(notes: Iterable[str]) -> None:
-    for note in notes:
-        print(printable(note), file=sys.stderr)
+    show_notes(found.notes)

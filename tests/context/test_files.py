@@ -49,12 +49,12 @@ def test_no_separator_makes_each_line_a_text(tmp_path):
     assert TextMonitor(path, separator="none").train.texts.to_pylist() == lines
 
 
-@pytest.mark.parametrize("name", ["a.csv", "a.txt"])
-def test_too_much_text_is_refused(tmp_path, monkeypatch, name):
-    texts, labels = reviews(20)
-    path = write(tmp_path / name, text=texts, **{"label": labels} if name == "a.csv" else {})
-    monkeypatch.setattr(columns, "MOST_BYTES", 500)
-    with pytest.raises(InputError, match="more text than the limit"):
+@pytest.mark.parametrize(("name", "labelled"), [("a.csv", 1), ("a.csv.gz", 1), ("a.csv.gz", 0)])
+def test_too_much_text_is_refused(tmp_path, monkeypatch, name, labelled):
+    frame = pd.DataFrame({"text": SHORT * 40, "label": [0, 1] * 100})
+    frame.iloc[:, : 1 + labelled].to_csv(path := tmp_path / name, index=False)
+    monkeypatch.setattr(columns, "MOST_BYTES", 1000)
+    with pytest.raises(InputError, match="over the limit"):
         TextMonitor(path)
 
 

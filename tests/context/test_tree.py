@@ -167,7 +167,8 @@ def test_a_tree_has_five_levels_unless_they_are_slow_and_unasked(monkeypatch):
     assert (TextMonitor(texts).tree.depth, TextMonitor(texts, depth=4).tree.depth) == (1, 4)
 
 
-def test_too_many_nodes_are_refused(monkeypatch):
+def test_too_many_nodes_are_refused_only_if_asked_for(monkeypatch):
     monkeypatch.setattr(tree_module, "MOST_NODES", 50)
     with pytest.raises(InputError, match="lower the depth"):
-        len(TextMonitor(reviews(200)[0]).tree)
+        len(TextMonitor(reviews(200)[0], depth=5).tree)
+    assert TextMonitor(reviews(200)[0]).tree.depth == 1

@@ -137,9 +137,11 @@ def count_labels(spans: Array, members: Array, labels: Array, width: int, out: A
             node, mask = members[member, 0], members[member, 1]
             if own[0] == own[-1]:
                 out[node, own[0]] += count_bits(mask)
-            else:
-                for place, label in enumerate(own):
-                    out[node, label] += mask >> place & 1
+                continue
+            while mask:
+                lowest = mask & -mask
+                out[node, own[count_bits(lowest - 1)]] += 1
+                mask ^= lowest
 
 
 @kernel
