@@ -99,6 +99,11 @@ class TweetsSettings(StudySettings):
     model: str = "en_core_web_sm"
     """The name or folder of spaCy's model."""
 
+    @classmethod
+    def path_keys(cls, table: Mapping[str, Any]) -> list[str]:
+        model_is_folder = "/" in str(table.get("model"))
+        return [*super().path_keys(table), *["model"] * model_is_folder]
+
     @field_validator("period", mode="before")
     @classmethod
     def _check_period(cls, given: Any) -> str | None:

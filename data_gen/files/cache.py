@@ -56,6 +56,15 @@ def find_or_convert(name: str, convert: Callable[[IO[bytes]], object]) -> tuple[
     return _described(scratch / name)
 
 
+def hand_over(converted: Path, copy: Path) -> None:
+    """Free the temporary file that a sweep has copied, which a killed process would leave."""
+    if _scratch.cache_info().currsize and converted.parent == Path(_scratch().name):
+        # A link, since a stream that was opened earlier may still come back to the file.
+        link = converted.with_suffix(".link")
+        link.symlink_to(copy)
+        link.replace(converted)
+
+
 @contextlib.contextmanager
 def opened(path: Path) -> Iterator["h5py.File"]:
     import h5py

@@ -14,9 +14,8 @@ from rhosweep.data_gen.files.grid import RowFault, Rows, read_grid
 from rhosweep.data_gen.files.options import NO_SEPARATOR, ReadOptions
 from rhosweep.data_gen.files.sniffing import Dialect, sniff_dialect
 from rhosweep.data_gen.files.spool import Untyped
-from rhosweep.data_gen.files.text import Lines, read_lines
+from rhosweep.data_gen.files.text import LONGEST_LINE, Lines, read_lines
 
-LONGEST_CELL = 16_000_000
 _SAMPLE_LINES = 1_000
 _SAMPLE_CHARACTERS = 200_000
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\n')
@@ -74,11 +73,14 @@ def _split_plainly(path: Path, blocks: Iterator[Lines], dialect: Dialect) -> Ite
 
 
 def _split_quoted(path: Path, blocks: Iterator[Lines], dialect: Dialect) -> Iterator[Rows]:
-    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_CELL))
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
     unfinished = Lines("", 1)
     for block in blocks:
         if unfinished.text:
-            block = Lines(unfinished.text + block.text, unfinished.first)
+            # A quote that stays open is parsed again only once its text has doubled.
+            more = itertools.islice(blocks, len(unfinished.text) // len(block.text))
+            text = "".join(part.text for part in (unfinished, block, *more))
+            block = Lines(text, unfinished.first)
         elif dialect.quote not in block.text:
             yield _split(block, dialect.separator)
             continue
@@ -94,7 +96,7 @@ def _parse(path: Path, block: Lines, dialect: Dialect) -> tuple[Rows, Lines]:
     if dialect.separator not in " \t" and f"{dialect.quote} " in text:
         # Space after a closing quote is an error to `csv`. Inside a cell, quotes come in pairs.
         mark, ending = dialect.quote, f"[{re.escape(dialect.separator)}\n]"
-        text = re.sub(f"(?<![{mark}\\\\]){mark} +(?={ending})", mark, text)
+        text = re.sub(f"{mark}(?<![{mark}\\\\]{mark}) +(?={ending})", mark, text)
     lines = [line + "\n" for line in text.removesuffix("\n").split("\n")]
     reader = csv.reader(
         lines,

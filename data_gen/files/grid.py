@@ -23,6 +23,7 @@ _MOST_TITLE_ROWS = 100
 _MOST_PREAMBLE_ROWS = 10
 _LEAST_NUMBERED_ROWS = 10
 _COMMENT_OR_RULE = "^(#|[-=+ ]{3,}$)"
+_HASHTAG = "^#[^# ]"
 
 
 class Rows(NamedTuple):
@@ -74,7 +75,8 @@ def _tidied(rows: Rows, has_comments: bool) -> Rows:
     filled = np.diff(np.r_[0, np.cumsum(pc.binary_length(words).to_numpy() > 0)][offsets])
     kept = filled > 0
     lone = np.flatnonzero((filled == 1) & has_comments)
-    kept[lone] = ~matches(words.take(offsets[lone]), _COMMENT_OR_RULE)
+    firsts, is_padded = words.take(offsets[lone]), np.diff(offsets)[lone] > 1
+    kept[lone] = ~matches(firsts, _COMMENT_OR_RULE) | (is_padded & matches(firsts, _HASHTAG))
     return _where(Rows(pa.ListArray.from_arrays(offsets, words), rows.lines), kept)
 
 

@@ -63,6 +63,9 @@ def read_json(path: Path, options: ReadOptions) -> Untyped:
         pending.counts.append(len(row))
         pending.lines.append(line)
         pending.characters += characters
+    is_lone = len(pending.lines) == 1 and not spool.filled
+    if is_lone and (list in map(type, pending.values) or all("." in name for name in order)):
+        raise fault(path, f"{_SHAPE}, and this is one object around all the data")
     if pending.lines:
         pending.write(spool, options)
     # An object that is null in some rows has no column of its own.
@@ -99,7 +102,9 @@ def _objects(path: Path, encoding: str | None) -> Iterator[tuple[dict[str, Any],
                 if more := file.read(max(BLOCK_CHARACTERS, len(text))):
                     text += more
                 elif text or in_array:
-                    raise fault(path, f"{_SHAPE}, and this is not a whole one", line) from None
+                    raise fault(
+                        path, f"{_SHAPE}, and this is not whole: {error.msg}", line
+                    ) from None
                 else:
                     return
 

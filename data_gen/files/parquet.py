@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from rhosweep.data_gen.files.spool import Spool, Untyped, refuse_too_wide
+from rhosweep.data_gen.files.spool import MOST_BATCH_BYTES, Spool, Untyped, refuse_too_wide
 from rhosweep.data_gen.files.table import batch_rows, fault
 
 _PANDAS_INDEX = re.compile(r"__index_level_\d+__")
@@ -21,7 +21,9 @@ def read_parquet(path: Path) -> Untyped:
         with path.open("rb") as file:
             source = pq.ParquetFile(file, pre_buffer=False, buffer_size=2**16)
             refuse_too_wide(path, width := source.metadata.num_columns)
-            rows = batch_rows(width)
+            groups = map(source.metadata.row_group, range(source.num_row_groups))
+            row_bytes = max((g.total_byte_size // (g.num_rows or 1) for g in groups), default=0)
+            rows = min(batch_rows(width), MOST_BATCH_BYTES // (row_bytes + 1) + 1)
             return _spooled(source.schema_arrow, source.iter_batches(rows, use_threads=False))
     except (pa.ArrowException, OSError) as error:
         cause = " ".join(str(error).split())

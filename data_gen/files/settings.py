@@ -11,9 +11,9 @@ from pydantic import Field, model_validator
 
 from rhosweep.data_gen.files import cache
 from rhosweep.data_gen.files.description import Description
+from rhosweep.data_gen.files.file_order import newest_first, row_numbers
 from rhosweep.data_gen.files.options import ColumnName, ColumnNames, ReadOptions
-from rhosweep.data_gen.files.row_numbers import row_numbers
-from rhosweep.data_gen.files.table import Column, Table, fault, quoted
+from rhosweep.data_gen.files.table import TARGET_NAMES, Column, Table, fault, quoted
 from rhosweep.data_gen.stream import Stream, StreamSettings
 
 _CACHE_VERSION = 4
@@ -115,6 +115,13 @@ class FileSettings(CachedSettings, ReadOptions):
 
         return self.arranged(read_table(self.path, self))
 
+    def check(self) -> int:
+        rows, target = super().check(), self.converted()[1].target
+        if self.target is None and target.casefold() not in TARGET_NAMES:
+            note = f"predicting the last column, {quoted(target)}: `target` picks another"
+            _log.warning("%s: %s", self.path, note)
+        return rows
+
     def arranged(self, table: Table) -> Table:
         """The whole file's `table` without what is dropped, in order, and with the target last."""
         from rhosweep.data_gen.files.ordering import ordered_by
@@ -138,6 +145,10 @@ class FileSettings(CachedSettings, ReadOptions):
             cause = "it only numbers the rows, and no other feature is left; name it in `numeric`"
             raise table.fault(numbering[0], f"{cause} to keep it")
         notes += (f"leaving out {quoted(c.name)}, which numbers the file's rows" for c in numbering)
+        if not self.shuffle and not key:
+            for dates in newest_first(table, features)[:1]:
+                cause = f"the rows run from newest to oldest by {quoted(dates.name)}"
+                notes.append(f"{cause}, so the stream goes back in time: set `order_by`")
         left_out = {column.place for column in numbering}
         kept = (*(c for c in features if c.place not in left_out), target)
         return replace(ordered_by(table, key) if key else table, columns=kept, notes=tuple(notes))

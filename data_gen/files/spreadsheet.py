@@ -1,10 +1,7 @@
 """A sheet of a workbook, as the text that its cells would have in a CSV file."""
 
-import fnmatch
 import itertools
-import re
 import zipfile
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -20,38 +17,31 @@ from rhosweep.data_gen.files.spool import Untyped
 from rhosweep.data_gen.files.table import fault, quoted
 from rhosweep.errors import unknown
 
-MOST_CELLS = 100_000_000
+MOST_UNZIPPED_BYTES = 2_000_000_000
 _BLOCK_CELLS = 2**17
-_LAST_CELL = re.compile(r'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
 
 
 def read_spreadsheet(path: Path, options: ReadOptions) -> Untyped:
     """The sheet that the user names, or else the only one that holds a table."""
     try:
-        _refuse_huge_sheets(path)
+        _refuse_huge(path)
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
             sheet = _choose(path, workbook, options.sheet)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise fault(
-            path, f"not a readable workbook; unpack a zip archive first ({error})"
-        ) from None
+    except (CalamineError, zipfile.BadZipFile, NotImplementedError, UnicodeError) as error:
+        advice = "Delete stray cells far from the table, or unpack a zip archive"
+        raise fault(path, f"not a readable workbook ({error}). {advice}") from None
     names, spool, layout = read_grid(path, _rows(sheet), options)
     return Untyped(names, spool, (f"sheet {quoted(sheet.name)}", *layout))
 
 
-def _refuse_huge_sheets(path: Path) -> None:
-    """calamine allocates a sheet's whole rectangle, and ends the process if it cannot."""
-    if not zipfile.is_zipfile(path):
-        return
-    with zipfile.ZipFile(path) as archive:
-        for name in fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml"):
-            with archive.open(name) as sheet:
-                corner = _LAST_CELL.search(sheet.read(2**12).decode(errors="replace"))
-            letters, rows = corner.groups() if corner else ("A", 1)
-            width = sum((ord(letter) - 64) * 26**i for i, letter in enumerate(letters[::-1]))
-            if width * int(rows) > MOST_CELLS:
-                cause = f"a sheet reaches {letters}{rows}, over the limit of {MOST_CELLS:,} cells"
-                raise fault(path, f"{cause}; delete what is unused, or save it as CSV")
+def _refuse_huge(path: Path) -> None:
+    """calamine loads a workbook whole, and ends the process if it cannot."""
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            size = sum(part.file_size for part in archive.infolist())
+        if size > MOST_UNZIPPED_BYTES:
+            cause = f"unzipped, it is over the limit of {MOST_UNZIPPED_BYTES:,} bytes"
+            raise fault(path, f"{cause} for a workbook; use a CSV file")
 
 
 def _choose(path: Path, workbook: CalamineWorkbook, name: str | None) -> CalamineSheet:

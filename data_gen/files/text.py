@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from rhosweep.data_gen.files.table import fault, quoted
 
-LONGEST_LINE = 64_000_000
+LONGEST_LINE = 16_000_000
 BLOCK_CHARACTERS = 2**19
 _GZIP_MAGIC = b"\x1f\x8b"
 

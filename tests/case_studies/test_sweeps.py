@@ -6,8 +6,8 @@ import sys
 import pytest
 
 import rhosweep
-from rhosweep.analysis.case_studies import studies
-from rhosweep.analysis.page.case_studies import _kept
+from rhosweep.analysis.page.papers.case_studies import studies
+from rhosweep.analysis.page.papers.tweets import kept_mentions
 from rhosweep.data_gen.case_studies.settings import SAMPLES
 from rhosweep.errors import InputError
 from tests.case_studies.reading import instances
@@ -58,7 +58,7 @@ def test_the_tweets_plots_show_the_current_runs_and_outlive_the_file(parser, tmp
     shutil.rmtree(out / "report")
     runs = rhosweep.report(out).runs
     assert {"positivity.png", "aspects.pdf"} <= {p.name for p in out.glob("report/figures/*")}
-    (mentions,) = _kept(out, "mine")
+    (mentions,) = kept_mentions(out, "mine")
     assert len(mentions) == runs["instances"][0] == 2 * 12 * 5
     assert {"teacher", "nurse"} & set(mentions["aspect"]) == {"teacher"}
 

@@ -114,3 +114,14 @@ def test_a_derived_stream_is_cached_likewise(save, conversions):
     features, labels = settings.open(1, None).read(9)
     assert (features.tolist(), labels.tolist()) == ([[3, 0], [2, 1], [3, 0]], [1, 0, 0])
     assert len(conversions) == 1
+
+
+def test_a_temporary_file_is_freed_once_it_is_handed_over(save, tmp_path, conversions):
+    settings = FileSettings(path=save(ROWS, "a.csv"), text_columns=7)
+    stream, (converted, _) = settings.open(1, None), settings.converted()
+    (copy := tmp_path / "copy.h5").write_bytes(converted.read_bytes())
+    cache.hand_over(converted, copy)
+    assert converted.lstat().st_size < 1_000
+    assert len(stream.read(5_000).labels) == 2_400
+    copy.unlink()
+    assert (settings.check(), len(conversions)) == (2_400, 2)

@@ -147,6 +147,11 @@ def test_pandas_index_beside_one_column_is_no_title(save, header):
     assert (columns[1].name, rows) == ("text", [("4", "Great"), ("1", "Broke soon")])
 
 
+def test_a_hashtag_with_no_label_is_no_comment(save):
+    path = save("#export,\ntext,label\nGreat phone,pos\n#fail again,\n#note\nBad,neg\n", "a.csv")
+    assert rows_of(path)[1] == [("Great phone", "pos"), ("#fail again", None), ("Bad", "neg")]
+
+
 def test_with_no_separator_each_line_is_one_text(save):
     def texts(content, name):
         options = {"separator": "none", "header": False, "text": 1, "missing": ()}

@@ -134,7 +134,13 @@ def test_a_json_array_may_be_cut_into_blocks_anywhere_but_must_end(save, monkeyp
         found = rows_of(save(text, "a.json"))[1]
         assert found == [(*row[:3], json.dumps(row[3])) for row in rows]
     assert read(save(text, "a.json"), order_by="t")[2] == [0, 1] * 10
-    assert "not a whole one" in refusal(save(text[:-1], "a.json"))
+    assert "not whole" in refusal(save(text[:-1], "a.json"))
+
+
+@pytest.mark.parametrize("orient", ["columns", "split", "table"])
+def test_json_that_is_not_a_row_an_object_is_refused(save, orient):
+    text = FRAME.to_json(orient=orient, date_format="iso")
+    assert "one object around all the data" in refusal(save(text, "a.json"))
 
 
 def test_a_sheet_is_chosen_only_if_it_is_the_only_table(save):
@@ -151,10 +157,12 @@ def test_a_bad_cell_is_named_by_its_row_in_the_sheet(save):
     assert refusal(save(workbook(A=rows), "a.xlsx")).startswith(", line 21, column 1 ('x')")
 
 
-def test_an_empty_or_vast_sheet_is_refused(save):
+def test_an_empty_or_vast_sheet_is_refused(save, monkeypatch):
     assert "the file is empty" in refusal(save(workbook(A={}), "a.xlsx"))
     vast = workbook(A={1: ["x"], 1_048_576: [None] * 16_383 + [1]})
-    assert "reaches XFD1048576" in refusal(save(vast, "a.xlsx"))
+    assert "Cell limit exceeded" in refusal(save(vast, "a.xlsx"))
+    monkeypatch.setattr("rhosweep.data_gen.files.spreadsheet.MOST_UNZIPPED_BYTES", 20_000)
+    assert "unzipped, it is over" in refusal(save(workbook(A={1: ["x" * 20_000]}), "a.xlsx"))
 
 
 @pytest.mark.parametrize("suffix", ["parquet", "xlsx"])

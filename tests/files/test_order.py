@@ -166,3 +166,12 @@ def test_neither_labels_nor_later_rows_change_a_rows_features(save, early, late,
         return read(path, order_by="t" if ordered else None, **options)[1][: len(early)]
 
     np.testing.assert_array_equal(features(late, 0), features(other, 1))
+
+
+def test_a_file_that_runs_from_newest_to_oldest_is_pointed_out(save, caplog):
+    rows = [f"2024-01-{30 - i // 2},{i % 2}\n" for i in range(30)]
+    read(save("day,class\n" + "".join(rows[::-1]), "a.csv"))
+    read(path := save("day,class\n" + "".join(rows), "a.csv"), order_by="day")
+    assert not caplog.text
+    read(path)
+    assert "from newest to oldest by 'day'" in caplog.text

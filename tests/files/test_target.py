@@ -16,8 +16,11 @@ def test_the_target_is_found_and_leaves_the_features(save, target):
     assert_rows(path, [[5, 0], [6, 1]], [1, 0], target=target)
 
 
-def test_the_target_is_last_unless_named(save):
+def test_the_target_is_last_unless_named_and_that_is_said(save, caplog):
+    read(save(HEADER + "1,n\n2,p\n"))
+    assert not caplog.text
     assert_rows(save(LABEL_FIRST.replace("Label", "mood")), [[1, 5], [0, 6]], [0, 1])
+    assert "predicting the last column, 'colour'" in caplog.text
 
 
 def test_a_label_that_is_not_last_never_stays_a_feature_unasked(save):

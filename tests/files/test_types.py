@@ -129,7 +129,7 @@ def test_prose_is_text_and_repeated_phrases_are_levels(column):
 
 def test_text_that_outnumbers_other_features_is_pointed_out(save, caplog):
     path = save("name,age,y\nMr Owen Harris,22,0\nMiss Laina Moran,26,1\n", "a.csv")
-    read(path, text="name")
+    read(path, text="name", target="y")
     assert not caplog.text
     read(path)
     assert "reading 'name' as text, which makes 1,024 features" in caplog.text
