@@ -52,10 +52,13 @@ class Scorer:
     def update(self, labels: NDArray[np.integer], predictions: NDArray[np.integer]) -> None:
         """Count the next instances. A prediction of -1 means none, and is wrong."""
         labels, predictions = np.asarray(labels), np.asarray(predictions)
-        if labels.shape != predictions.shape:
-            raise ValueError(f"got {predictions.size} predictions for {labels.size} labels")
-        self._check_range("label", labels, 0)
-        self._check_range("prediction", predictions, NO_PREDICTION)
+        if fault := self._fault(predictions, labels.shape, NO_PREDICTION):
+            raise ValueError(
+                f"predictions should be a class index from 0 to {self._classes - 1}, or -1 for "
+                f"none, for each of {len(labels):,} rows, not {fault}"
+            )
+        if fault := self._fault(labels, labels.shape, 0):
+            raise ValueError(f"labels should be from 0 to {self._classes - 1}, not {fault}")
         step = min(_BATCH, self._window * max(1, _BATCH // self._classes))
         for start in range(0, len(labels), step):
             self._count(labels[start : start + step], predictions[start : start + step])
@@ -80,9 +83,15 @@ class Scorer:
         """One bit per instance, set if it was predicted right. `numpy.unpackbits` undoes it."""
         return np.append(np.frombuffer(self._packed_bits, np.uint8), np.packbits(self._loose_bits))
 
-    def _check_range(self, what: str, values: NDArray[np.integer], lowest: int) -> None:
-        if values.size and not lowest <= values.min() <= values.max() < self._classes:
-            raise ValueError(f"a {what} lies outside {lowest}..{self._classes - 1}")
+    def _fault(self, indices: NDArray[np.integer], shape: tuple[int, ...], lowest: int) -> str:
+        if indices.shape != shape:
+            return f"an array of shape {indices.shape}" if indices.ndim else repr(indices.item())
+        if not indices.size:
+            return ""
+        if not np.can_cast(indices.dtype, np.int64):
+            return f"{indices.dtype} values such as {indices[:1].tolist()[0]!r}"
+        ends = (int(indices.min()), int(indices.max()))
+        return next((str(end) for end in ends if not lowest <= end < self._classes), "")
 
     def _count(self, labels: NDArray[np.integer], predictions: NDArray[np.integer]) -> None:
         correct = labels == predictions

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rhosweep.api import Outcome, Sweep, outcome_of
+from rhosweep.api import Outcome, Sweep, out_folder, outcome_of
 from rhosweep.paths import PathLike, user_path
 
 
@@ -23,7 +23,7 @@ class Submitted(NamedTuple):
 
 def submit(
     sweep: Sweep,
-    out: PathLike,
+    out: PathLike | None = None,
     *,
     slurm: Mapping[str, Any] | None = None,
     wait: bool = False,
@@ -41,7 +41,7 @@ def submit(
     from rhosweep.jobs.slurm.settings import slurm_settings
     from rhosweep.jobs.slurm.submit import queue_order
 
-    folder, settings = user_path(out), slurm_settings(sweep, slurm)
+    folder, settings = out_folder(sweep, out), slurm_settings(sweep, slurm)
     settings.cluster.require()
     order = prepare(sweep, folder, settings, overrides, retime, pilot, progress)
     jobs, tasks = queue_order(order)
@@ -54,7 +54,7 @@ def submit(
 
 def sbatch(
     sweep: Sweep,
-    out: PathLike,
+    out: PathLike | None = None,
     *,
     slurm: Mapping[str, Any] | None = None,
     retime: bool = False,
@@ -67,7 +67,7 @@ def sbatch(
     from rhosweep.jobs.slurm.scripts import write_scripts
     from rhosweep.jobs.slurm.settings import slurm_settings
 
-    folder, settings = user_path(out), slurm_settings(sweep, slurm)
+    folder, settings = out_folder(sweep, out), slurm_settings(sweep, slurm)
     return write_scripts(prepare(sweep, folder, settings, overrides, retime, pilot, progress))
 
 
@@ -82,7 +82,7 @@ def cancel(folder: PathLike) -> int:
 
 def run_mpi(
     sweep: Sweep,
-    out: PathLike,
+    out: PathLike | None = None,
     *,
     threads: int = 1,
     retime: bool = False,
@@ -102,7 +102,7 @@ def run_mpi(
         from rhosweep.sweep.manifest import write_manifest
         from rhosweep.sweep.planner import make_plan
 
-        folder, conditions = user_path(out), Conditions(checked_count("threads", threads))
+        folder, conditions = out_folder(sweep, out), Conditions(checked_count("threads", threads))
         planned = make_plan(sweep, folder, **overrides)
         write_manifest(folder, planned)
         backlog = take_backlog(folder, planned, retime)

@@ -121,10 +121,20 @@ def test_no_instances_give_no_scores():
     assert {len(curve) for curve in scorer.curves().values()} == {0}
 
 
-@pytest.mark.parametrize("predictions", [[0, 2], [0, -2], [0]])
-def test_impossible_predictions_are_refused(predictions):
-    with pytest.raises(ValueError, match="prediction"):
-        Scorer(2, 10).update(np.array([0, 1]), np.array(predictions))
+@pytest.mark.parametrize(
+    ("predictions", "fault"),
+    [
+        ([0, 2], "2"),
+        ([0, -2], "-2"),
+        ([0], r"an array of shape \(1,\)"),
+        (None, "None"),
+        ([0.5, 1], "float64 values such as 0.5"),
+        (["up", "down"], ".* such as 'up'"),
+    ],
+)
+def test_impossible_predictions_are_refused(predictions, fault):
+    with pytest.raises(ValueError, match=f"class index from 0 to 1.*, not {fault}$"):
+        Scorer(2, 10).update(np.array([0, 1]), predictions)
 
 
 def test_the_docstring_example():

@@ -12,10 +12,11 @@ from typer import Argument, Exit, Option, Typer
 
 from rhosweep import cluster_api
 from rhosweep.analysis.wording import counted
+from rhosweep.api import out_folder
 from rhosweep.cli.options import (
     Folder,
     Options,
-    Out,
+    OutOrOwn,
     Pilot,
     Retime,
     Sweep,
@@ -67,7 +68,7 @@ def _as_keywords(options: dict[str, Any]) -> dict[str, Any]:
 @_with_slurm_options
 def submit(
     sweep: Sweep,
-    out: Out,
+    out: OutOrOwn = None,
     wait: Annotated[bool, Option("--wait", help="Show progress, then the report.")] = False,
     retime: Retime = False,
     pilot: Pilot = True,
@@ -77,6 +78,7 @@ def submit(
 
     The same command again queues only what is neither done nor queued.
     """
+    out = str(out_folder(sweep, out))
     folder = shlex.quote(out)
     try:
         found = cluster_api.submit(
@@ -93,7 +95,7 @@ def submit(
 @app.command(epilog=examples("sbatch paper --site sanam --out results/paper"))
 @_with_slurm_options
 def sbatch(
-    sweep: Sweep, out: Out, retime: Retime = False, pilot: Pilot = True, **options: Any
+    sweep: Sweep, out: OutOrOwn = None, retime: Retime = False, pilot: Pilot = True, **options: Any
 ) -> None:
     """Write sbatch scripts for a sweep's missing runs, and DIR/submit.sh.
 

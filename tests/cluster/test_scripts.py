@@ -129,6 +129,12 @@ def test_writing_scripts_again_loses_no_edit():
     assert first[1].read_text() == "edited"
 
 
+def test_a_folder_stands_for_its_sweep():
+    written(toy_sweep(seeds=2))
+    done = command(*RHOSWEEP, "sbatch", "out", "--no-pilot")
+    assert ("6 runs to do" in done.stderr, done.stdout.split()[0]) == (True, "out/submit.sh")
+
+
 def test_on_a_laptop_jobs_out_of_sight_are_not_called_dead():
     written()
     next(Path("out/slurm").iterdir()).joinpath("jobs.txt").write_text("7 0 1\n")
