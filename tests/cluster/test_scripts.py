@@ -130,9 +130,10 @@ def test_writing_scripts_again_loses_no_edit():
 
 
 def test_a_folder_stands_for_its_sweep():
-    written(toy_sweep(seeds=2))
+    written({"streams": ["SEA"], "slurm": {"partition": "kept"}})
     done = command(*RHOSWEEP, "sbatch", "out", "--no-pilot")
-    assert ("6 runs to do" in done.stderr, done.stdout.split()[0]) == (True, "out/submit.sh")
+    assert "10 runs to do" in done.stderr
+    assert directives(Path(done.stdout.split()[1]).read_text())["partition"] == "kept"
 
 
 def test_on_a_laptop_jobs_out_of_sight_are_not_called_dead():
