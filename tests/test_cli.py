@@ -182,6 +182,12 @@ def test_bad_input_is_one_line_and_status_2_before_any_work(cli, line, cause):
     assert [path.name for path in Path().iterdir()] == ["bad.arff"]
 
 
+def test_running_out_of_memory_is_one_line(cli, monkeypatch):
+    monkeypatch.setattr("rhosweep.api.status", lambda folder: bytearray(2**62))
+    code, _, errors = cli("status out")
+    assert (code, "out of memory" in errors, errors.count("\n")) == (1, True, 1)
+
+
 @pytest.mark.parametrize("line", ["run", "run paper --out out --seed 2", "frobnicate"])
 def test_bad_usage_is_status_2(cli, line):
     code, out, errors = cli(line)

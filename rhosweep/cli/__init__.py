@@ -18,3 +18,6 @@ def main() -> None:
     except (InputError, OSError) as error:
         print(f"rhosweep: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
+    except MemoryError:
+        print("rhosweep: out of memory: allow it more, or give it less data", file=sys.stderr)
+        sys.exit(1)

@@ -225,3 +225,8 @@ def generate(
     """Write a stream as ARFF, CSV or Parquet."""
     rows = api.generate(stream, out, instances=instances, seed=seed)
     print(f"Wrote {counted(rows, 'instance')} to {out}", file=sys.stderr)
+
+
+# The list of commands would cut each summary off at the end of its line.
+for _command in (*app.registered_commands, *cluster_commands.app.registered_commands):
+    _command.short_help = (_command.callback.__doc__ or "").partition("\n")[0]
