@@ -52,7 +52,3 @@ class Section:
     """Of the names of its files, likewise."""
     summary: Sequence[str | Table] = ()
     """What the terminal shows of it."""
-
-
-def plain_table(caption: str, headings: list[str], rows: list[list[str]], words: int = 1) -> Table:
-    return Table(caption, headings, rows, text_columns=words)

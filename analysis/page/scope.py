@@ -10,6 +10,7 @@ from rhosweep.analysis.findings import Report
 from rhosweep.analysis.means import SeedMeans, seed_means
 from rhosweep.analysis.page.fonts import drawable
 from rhosweep.analysis.parts import PartReader
+from rhosweep.analysis.stats.tradeoffs import USUAL_LAMBDA
 from rhosweep.analysis.wording import listed, printable
 
 MOST_LEARNERS = 6
@@ -94,9 +95,10 @@ class Scope:
         ] * bool(lacking)
 
     def values(self, learner: str) -> list[Value]:
-        """Its grid, or an even sample of it that keeps the best."""
+        """Its grid, or an even sample of it that keeps the best and the usual λ."""
         trials = self.report.verdicts[learner].trials
         if len(trials.values) <= MOST_CONTENDERS:
             return trials.values
-        even = np.linspace(0, len(trials.values) - 1, MOST_CONTENDERS - 1).round().astype(int)
-        return [trials.values[at] for at in np.union1d(even, [trials.best])]
+        even = np.linspace(0, len(trials.values) - 1, MOST_CONTENDERS - 2).round().astype(int)
+        kept = {*even, trials.best}
+        return [one for at, one in enumerate(trials.values) if at in kept or one == USUAL_LAMBDA]

@@ -16,7 +16,8 @@ from rhosweep.analysis.stats.trials import Floats, Trials, highest, per_learner
 from rhosweep.analysis.wording import counted, of_learner
 
 RESAMPLES = 2000
-_RANKS_KNOWN_BELOW = 0.01
+_RANKS_KNOWN_BELOW, _OF_ALL_STREAMS = 0.01, 0.1
+"""The p of one stream, and the sum over all: among many, some would pass by chance."""
 _SEEDS_DRAWN_AT_ONCE = 2**22
 
 
@@ -62,10 +63,11 @@ def uncertainty(trials: Trials) -> Uncertainty | None:
     if trials.seeds < FEWEST_SEEDS:
         return None
     centres, margins, total = [], [], np.zeros(1)
+    level = min(_RANKS_KNOWN_BELOW, _OF_ALL_STREAMS / len(trials.streams))
     for scores, costs in zip(trials.scores, trials.costs, strict=True):
         score, cost = np.hsplit(_resampled_means(np.hstack([scores, costs])), 2)
         ranks = rank(score), rank(-cost)
-        least, most = map(harmonic_mean, *map(_rank_range, ranks, (scores, costs)))
+        least, most = map(harmonic_mean, *map(_rank_range, ranks, (scores, costs), [level] * 2))
         values = np.array([least, most, harmonic_mean(*ranks)])
         errors = values[:, 1:] - values[:, :1]
         centres.append(values[:2, 0].copy())
@@ -92,12 +94,12 @@ def _bounds_of_means(streams: list[Floats]) -> Floats:
     return np.array([centres - margins, centres + margins])
 
 
-def _rank_range(ranks: Floats, seeds: Floats) -> tuple[Floats, Floats]:
+def _rank_range(ranks: Floats, seeds: Floats, level: float) -> tuple[Floats, Floats]:
     """Where seeds cannot tell the λs apart, the true ranks may be anything.
 
     Resamples miss this: they all rank noise, and so average out over streams to a wrong value.
     """
-    if np.ptp(seeds, axis=1).any() and repeated_measures_p(seeds) >= _RANKS_KNOWN_BELOW:
+    if np.ptp(seeds, axis=1).any() and repeated_measures_p(seeds) >= level:
         return np.full_like(ranks, WORST_RANK), np.full_like(ranks, BEST_RANK)
     return ranks, ranks
 

@@ -1,22 +1,31 @@
 """Tables as booktabs LaTeX, which pdfLaTeX compiles whatever the names in them."""
 
 import functools
+import math
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import chain, repeat
+from itertools import chain, repeat, starmap
+from typing import NamedTuple
 
 from rhosweep.analysis.tables.table import Cell, Table
 from rhosweep.analysis.wording import printable
 
 _PREAMBLE = "% Written by rhosweep. Needs \\usepackage{booktabs}.\n"
 _ROWS = 40
-# What is tried in turn to fit the text block of the article class: the commands, and in digits
-# the block's width and the gap between columns.
+
+
+class _Size(NamedTuple):
+    commands: str
+    room: float
+    """The width of the article class's text, in digits of this size. So is `gap`."""
+    gap: float
+
+
 _SIZES = (
-    (r"\small", 73, 2.6),
-    (r"\footnotesize\setlength{\tabcolsep}{3pt}", 79, 1.42),
-    (r"\scriptsize\setlength{\tabcolsep}{2.5pt}", 84, 1.26),
+    _Size(r"\small", 73, 2.6),
+    _Size(r"\footnotesize\setlength{\tabcolsep}{3pt}", 79, 1.42),
+    _Size(r"\scriptsize\setlength{\tabcolsep}{2.5pt}", 84, 1.26),
 )
 _WIDTHS = {
     **dict.fromkeys(" .,:;'()[]ilfjtrs-", 0.75),
@@ -50,29 +59,46 @@ def floats(table: Table) -> list[str]:
     """One with its caption and label, in smaller letters if need be, or as many as it takes."""
     columns = zip(map(Cell, table.headings), *table.rows, strict=True)
     widths = [max(map(_width, set(column))) for column in columns]
-    size, room, gap = next(
-        (s for s in _SIZES if sum(widths) + s[2] * len(widths) <= s[1]), _SIZES[1]
-    )
-    parts = table.side_by_side([width + gap for width in widths], room)
+    fitting = [size for size in _SIZES if sum(widths) + size.gap * len(widths) <= size.room]
+    size, wrap, rows = (fitting or _SIZES[1:])[0], math.inf, _ROWS
+    if not fitting:  # Each part repeats the names, so long ones must leave room for numbers.
+        words = range(table.text_columns)
+        wrap = max(size.room / 2 / len(words), *(_longest_word(table, at) for at in words))
+        lines = math.ceil(max(widths[at] for at in words) / wrap)
+        rows = max(1, _ROWS // (lines + 1)) if lines > 1 else _ROWS
+        widths = [min(width, wrap) if at in words else width for at, width in enumerate(widths)]
     bodies = [
-        tabular(replace(part, values=part.values[start : start + _ROWS]))
-        for part in parts
-        for start in range(0, len(part.values), _ROWS)
+        tabular(replace(part, values=part.values[start : start + rows]), wrap)
+        for part in table.side_by_side([width + size.gap for width in widths], size.room)
+        for start in range(0, len(part.values), rows)
     ]
     first = rf"\caption{{{escaped(table.caption)}}}\label{{tab:{table.name}}}"
     captions = chain([first], repeat(r"\caption{Continued.}"))
     return [
         "\n".join(
-            [r"\begin{table}[htbp]", rf"\centering{size}", caption, body + r"\end{table}", ""]
+            [
+                r"\begin{table}[htbp]",
+                rf"\centering{size.commands}",
+                caption,
+                body + r"\end{table}",
+                "",
+            ]
         )
         for caption, body in zip(captions, bodies, strict=False)
     ]
 
 
-def tabular(table: Table) -> str:
-    """The whole table, for a float of the user's own."""
+def tabular(table: Table, wrap: float = math.inf) -> str:
+    """The whole table, for a float of the user's own. Words wider than `wrap` take more lines."""
+
+    def written(column: int, cell: Cell) -> str:
+        text = rf"\textbf{{{escaped(cell.text)}}}" if cell.best else escaped(cell.text)
+        if column < table.text_columns and _width(cell) > wrap:
+            return rf"\parbox[t]{{{wrap * 0.53:.1f}em}}{{\raggedright {text}\strut}}"
+        return text
+
     rows = [[Cell(text) for text in table.headings], *table.rows]
-    head, *body = (" & ".join(map(_cell, row)) + r" \\" for row in rows)
+    head, *body = (" & ".join(starmap(written, enumerate(row))) + r" \\" for row in rows)
     aligned = ("l" * table.text_columns).ljust(len(table.headings), "r")
     lines = [rf"\begin{{tabular}}{{{aligned}}}", r"\toprule", head, r"\midrule", *body]
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
@@ -98,6 +124,11 @@ def _character(char: str) -> str:
     return escaped(f"[U+{ord(char):04X}]")
 
 
+def _longest_word(table: Table, column: int) -> float:
+    texts = [table.headings[column], *(row[column].text for row in table.rows)]
+    return max(_width(Cell(word)) for text in texts for word in text.split(" "))
+
+
 def _width(cell: Cell) -> float:
     """In digits, roughly."""
     return sum(map(_character_width, cell.text)) * (_BOLD if cell.best else 1)
@@ -108,7 +139,3 @@ def _character_width(char: str) -> float:
     if "U+" in _character(char):
         return 9
     return _WIDTHS.get(char, 1.55 if char.isupper() else 1 if char.isdigit() else 1.08)
-
-
-def _cell(cell: Cell) -> str:
-    return rf"\textbf{{{escaped(cell.text)}}}" if cell.best else escaped(cell.text)

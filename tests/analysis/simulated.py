@@ -78,7 +78,7 @@ def rates(truth, seeds, streams, sweeps):
 
 if __name__ == "__main__":
     for name, truth in TRUTHS.items():
-        found = [rates(truth, *shape) for shape in ((5, 1, 1000), (10, 6, 500), (5, 30, 200))]
+        found = [rates(truth, *shape) for shape in ((5, 1, 1000), (10, 6, 500), (5, 30, 800))]
         print(f"{name}: 5 seeds on 1 stream, 10 on 6, 5 on 30", flush=True)
         for what in found[0]:
             print(f"    {what:<17}", *(f"{one[what]:7.1%}" for one in found))
