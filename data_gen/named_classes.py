@@ -77,7 +77,7 @@ def settings_of(
     kind: str,
     kinds: Mapping[str, str],
     base: Any,
-    named: type[NamedSettings] | None = None,
+    named: type[NamedSettings],
 ) -> Any:
     """The class that holds the parameters of one of `kinds`, or of `my.module:Name`.
 
@@ -90,8 +90,6 @@ def settings_of(
         if lacking := sorted(getattr(found, "__abstractmethods__", ())):
             raise InputError(f"{kind!r} must define {' and '.join(lacking)}")
         return found
-    if named is None:
-        raise InputError(f"{kind!r} is not a subclass of {base.__module__}.{base.__name__}")
     if not callable(found):
         raise InputError(f"{kind!r} is not a class or a function")
     return _settings_for(named, kind, found)

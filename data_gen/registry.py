@@ -1,14 +1,14 @@
 """The streams that a sweep file or the command line can name."""
 
-import inspect
 import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from rhosweep.data_gen.named_classes import RIVER, find
+from rhosweep.data_gen.named_classes import RIVER, settings_of
 from rhosweep.data_gen.published import PUBLISHED
+from rhosweep.data_gen.river_streams import OwnStreamSettings, RiverStreamSettings
 from rhosweep.data_gen.stream import StreamSettings
 from rhosweep.errors import InputError, unknown
 from rhosweep.paths import user_path
@@ -34,19 +34,8 @@ KINDS = {
 def settings_class(kind: str) -> type[StreamSettings]:
     """The class that holds the parameters of `kind`, which may be `my.module:MySettings`."""
     if kind.startswith(RIVER):
-        from rhosweep.data_gen.river_streams import RiverStreamSettings
-
         return RiverStreamSettings
-    if kind not in KINDS and ":" not in kind:
-        raise unknown("kind of stream", kind, KINDS)
-    found = find(KINDS.get(kind, kind))
-    if not (isinstance(found, type) and issubclass(found, StreamSettings)):
-        raise InputError(
-            f"{kind!r} is not a subclass of {StreamSettings.__module__}.StreamSettings"
-        )
-    if inspect.isabstract(found):
-        raise InputError(f"{kind!r} must define {' and '.join(sorted(found.__abstractmethods__))}")
-    return found
+    return settings_of("kind of stream", kind, KINDS, StreamSettings, OwnStreamSettings)
 
 
 def parse_stream(entry: str | Mapping[str, Any], folder: Path) -> tuple[str, StreamSettings]:

@@ -8,10 +8,9 @@ from pydantic import Field
 
 from rhosweep.data_gen.schema import Schema
 from rhosweep.errors import InputError
-from rhosweep.learners.forest.model import Forest
+from rhosweep.learners.forest.learner import ForestLearner
 from rhosweep.learners.forest.settings import ForestSettings
 from rhosweep.learners.learner import Predictor
-from rhosweep.learners.members.tree import ForestMember, columns_of
 from rhosweep.learners.named_features import NamedFeatures
 from rhosweep.learners.river_style import RiverStyle, plain
 from rhosweep.settings import Settings
@@ -95,5 +94,4 @@ class AdaptiveRandomForest(RiverStyle):
 
     def _build(self, schema: Schema) -> Predictor:
         assert isinstance(self._settings, ForestSettings)
-        shape = columns_of(schema), len(schema.classes)
-        return ForestMember(Forest(self._settings, *shape, self._seed, self._threads))
+        return ForestLearner(self._settings, schema, self._seed, threads=self._threads)

@@ -36,18 +36,8 @@ AnyLearner = Annotated[SerializeAsAny[LearnerSettings], BeforeValidator(_parsed)
 AnyMember = Annotated[AnyLearner, AfterValidator(_fit_to_serve)]
 
 
-def build_learner(settings: LearnerSettings, schema: Schema, seed: int) -> Learner:
-    """A new model, which is a `Predictor` if it can be."""
-    learner: Any = settings.build(schema, seed)
-    if settings.kind != "arf":
-        return learner
-    from rhosweep.learners.members.tree import ForestMember
-
-    return ForestMember(learner.forest)
-
-
 def build_member(settings: LearnerSettings, schema: Schema, seed: int) -> Member:
-    if not isinstance(member := build_learner(settings, schema, seed), Member):
+    if not isinstance(member := settings.build(schema, seed), Member):
         raise _no_member(settings)
     return member
 

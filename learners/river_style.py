@@ -16,14 +16,15 @@ from river import base
 from rhosweep.data_gen.schema import Schema
 from rhosweep.data_gen.stream import chunk_rows
 from rhosweep.errors import InputError
-from rhosweep.learners.learner import EVENT, Member, Predictor, Row
+from rhosweep.learners.learner import EVENT, Member, Predictor, Row, as_shares
 from rhosweep.learners.named_features import HashedWords, NamedFeatures, as_frame
 from rhosweep.learners.named_labels import NamedLabels, as_series
-from rhosweep.learners.nested import as_predictor, build_learner
+from rhosweep.learners.nested import as_predictor
 from rhosweep.learners.registry import parse_learner
 from rhosweep.settings import Settings
 
 _MOST_WEIGHT = 1_000_000
+_MOST_EXACT_CLASSES = 16
 
 
 class Options(Settings):
@@ -91,12 +92,14 @@ class RiverStyle(base.Classifier):
         row, labels = self._features.row(x, False), self._labels.labels
         if len(labels) < 2:
             return labels[0] if labels else None
-        return labels[self._learner.vote_on_row(row).argmax()]
+        return labels[self._learner.vote_on_row(row)[: len(labels)].argmax()]
 
     def predict_proba_one(self, x: Mapping[Any, Any], **_: Any) -> dict[Any, float]:
         """Each label's share of the votes. Where nothing votes, the shares are equal."""
         row, labels = self._features.row(x, learning=False), self._labels.labels
-        votes = self._learner.vote_on_row(row).tolist() if len(labels) > 1 else [0] * len(labels)
+        if len(labels) < 2:
+            return dict.fromkeys(labels, 1.0)
+        votes = self._learner.vote_on_row(row)[: len(labels)].tolist()
         total = sum(votes)
         return {
             label: count / total if total else 1 / len(votes)
@@ -141,7 +144,9 @@ class RiverStyle(base.Classifier):
         self._features.check_frame(frame, learning=False)
         rows, shares = self._features.rows(frame, False), np.ones((len(frame), len(labels)))
         for start, stop in itertools.pairwise(self._starts(frame) if len(labels) > 1 else ()):
-            shares[start:stop] = self._learner.predict_proba(rows[start:stop])
+            own = self._learner.predict_proba(rows[start:stop])
+            spare = own.shape[1] > len(labels)
+            shares[start:stop] = as_shares(own[:, : len(labels)]) if spare else own
         return pd.DataFrame(shares, frame.index, labels)
 
     def events(self) -> NDArray[np.void]:
@@ -167,7 +172,7 @@ class RiverStyle(base.Classifier):
         return {**plain(self.settings), "kind": self.kind}
 
     def _build(self, schema: Schema) -> Predictor:
-        return as_predictor(build_learner(self._settings, schema, self._seed))
+        return as_predictor(self._settings.build(schema, self._seed))
 
     def _admit(self, x: Mapping[Any, Any], y: Any) -> tuple[Row, int]:
         self._labels.check([y])
@@ -180,10 +185,12 @@ class RiverStyle(base.Classifier):
         return row, label
 
     def _grow(self, width: int, labels: int) -> None:
-        if self._shape == (shape := (width, max(2, labels))):
+        # Widening copies the model, so room for many labels comes in steps.
+        step = 1 if labels <= _MOST_EXACT_CLASSES else 1 << labels.bit_length() - 2
+        if self._shape == (shape := (width, max(2, labels + -labels % step))):
             return
-        names = (*map(str, self._labels.labels[:labels]), *["unseen"] * (2 - labels))
-        schema, self._shape = Schema(tuple(self._features.features[:width]), names), None
+        classes, self._shape = tuple(map(str, range(shape[1]))), None
+        schema = Schema(tuple(self._features.features[:width]), classes)
         if self._learner is None:
             self._learner = self._build(schema)
         else:

@@ -12,7 +12,7 @@ from rhosweep.learners.detectors.detector import Alarm, alarm_events
 from rhosweep.learners.detectors.newest import Newest
 from rhosweep.learners.detectors.wrapper_settings import WithDetectorSettings
 from rhosweep.learners.learner import Features, Labels, Predictor, Row, Shares, features_of
-from rhosweep.learners.nested import as_predictor, build_learner
+from rhosweep.learners.nested import as_predictor
 
 _FEWEST_ROWS_AHEAD = 32
 _AGE_PER_ROW_AHEAD = 8
@@ -27,7 +27,7 @@ class WatchedLearner(Predictor):
 
     def __init__(self, settings: WithDetectorSettings, schema: Schema, seed: int) -> None:
         self._settings, self._schema, self._seed = settings, schema, seed
-        self._classifier = build_learner(settings.base, schema, seed)
+        self._classifier = settings.base.build(schema, seed)
         self._detector = settings.detector.build(schema, part_seed(seed, "detector"))
         self._newest = Newest(settings.max_replay)
         self._resets: list[int] = []
@@ -95,6 +95,6 @@ class WatchedLearner(Predictor):
     def _reset(self, alarm: Alarm) -> None:
         self._resets.append(self._detector.seen - 1)
         seed = part_seed(self._seed, len(self._resets)) % 2**31
-        self._classifier = build_learner(self._settings.base, self._schema, seed)
+        self._classifier = self._settings.base.build(self._schema, seed)
         if count := min(max(alarm.recent, self._settings.min_replay), len(self._newest)):
             self._run_classifier(self._newest.features[-count:], self._newest.labels[-count:])

@@ -20,8 +20,10 @@ class ErrorWatch:
 
         If none rises, all are read, and the answer is 0.
         """
-        waited, wrong = self._waiting.shape[1], np.hstack([self._waiting, wrong])
-        whole = wrong.shape[1] // CLOCK * CLOCK
+        waited, wrong = self._waiting.shape[1], np.concatenate([self._waiting, wrong], 1)
+        if not (whole := wrong.shape[1] // CLOCK * CLOCK):
+            self._waiting = wrong
+            return 0
         inputs = np.ascontiguousarray(np.packbits(wrong[:, :whole], 1, "little")).view("<u4")
         ticks = _ticks_until_rise()(self._detectors.ctypes.data, inputs, self._delta)
         self._waiting = wrong[:, :0] if ticks else wrong[:, whole:].copy()

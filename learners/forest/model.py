@@ -105,7 +105,7 @@ class Forest:
     def run(self, rows: int, learning: bool) -> None:
         """Vote on the first `rows` in `buffers`, and perhaps learn them. This spoils features."""
         buffers = self.buffers
-        fault = self._admit(self._rules_address, buffers.chunk, rows, self.position, learning)
+        fault = self._admit(self.rules_address, buffers.chunk, rows, self.position, learning)
         if fault != ALL_ADMITTED:
             row, feature = divmod(fault, len(self._columns))
             raise ValueError(f"feature {feature} has no level {buffers.features[row, feature]:g}")
@@ -125,7 +125,7 @@ class Forest:
 
     def _run_members(self, workspace: int, first: int, end: int) -> int:
         chunk, members = self.buffers.chunk, self.members.address
-        return self._kernel(self._rules_address, chunk, members, workspace, first, end)
+        return self._kernel(self.rules_address, chunk, members, workspace, first, end)
 
     def _run_in_threads(self, rows: int) -> int:
         ends = np.linspace(0, self.settings.trees, self.threads + 1).astype(int).tolist()
@@ -165,11 +165,11 @@ class Forest:
             "poisson_lowest": lowest,
         }
         self._rules = layout.filled_struct(layout.RULES, rules)
-        self._rules_address = self._rules.ctypes.data
+        self.rules_address = self._rules.ctypes.data
         self._allocate(1)
 
     def __getstate__(self) -> dict[str, Any]:
-        attached = {"buffers", "_admit", "_kernel", "_poisson", "_rules", "_rules_address"}
+        attached = {"buffers", "_admit", "_kernel", "_poisson", "_rules", "rules_address"}
         return {name: value for name, value in vars(self).items() if name not in attached}
 
     def __setstate__(self, state: dict[str, Any]) -> None:

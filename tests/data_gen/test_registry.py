@@ -84,7 +84,7 @@ def drift_of(*concepts):
         ({"kind": "random-tree", "max_depth": 50}, "the limit"),
         ({"kind": "random-tree", "nominal_features": 0, "numeric_features": 0}, "both be 0"),
         ("no.such_module:Settings", "cannot load"),
-        ("pathlib:Path", "not a subclass"),
+        ("math:pi", "not a class or a function"),
         ("rhosweep.data_gen.stream:StreamSettings", "must define open"),
         (drift_of({"kind": "sea"}), "give 2 to"),
         (drift_of("SEA", "AGR"), "a concept is a table"),

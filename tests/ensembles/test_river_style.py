@@ -69,6 +69,13 @@ def test_nothing_is_forgotten_however_late_a_feature_or_label_comes():
     assert [*map(model.predict_one, asked)] == [1, 2, 3, 4]
 
 
+def test_a_hundred_labels_come_back_as_given():
+    model, codes = rhosweep.KNN(neighbours=1), np.arange(100)
+    model.learn_many(codes[:, None], -codes)
+    assert model.predict_many(codes[:, None]).tolist() == (-codes).tolist()
+    assert model.predict_proba_one({0: 99}) == {-code: code == 99 for code in range(100)}
+
+
 def test_single_models_take_weights_and_ensembles_refuse_them():
     rows = [({"a": 1}, "light", {"w": 1})] * 3 + [({"a": 1}, "heavy", {"w": 9})]
     one, many = rhosweep.NaiveBayes(), rhosweep.NaiveBayes()

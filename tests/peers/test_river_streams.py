@@ -5,10 +5,7 @@ import numpy as np
 import pytest
 from river import datasets
 
-from rhosweep.data_gen import named_classes
 from rhosweep.data_gen.registry import parse_stream
-from rhosweep.data_gen.river_streams import OwnStreamSettings
-from rhosweep.data_gen.stream import StreamSettings
 from rhosweep.errors import InputError
 from tests.peers.models import flipping
 
@@ -90,9 +87,7 @@ def test_mistakes_are_named_before_any_run(entry, message, tmp_path, monkeypatch
 
 
 def own(name, **arguments):
-    kind = f"tests.peers.models:{name}"
-    found = named_classes.settings_of("stream", kind, {}, StreamSettings, OwnStreamSettings)
-    return found.parse({"kind": kind, **arguments})
+    return settings_of({"kind": f"tests.peers.models:{name}", **arguments})
 
 
 def test_a_generator_function_gets_the_seed_and_may_bring_a_class_at_any_point():
