@@ -20,3 +20,4 @@ def keep_converted_files(folder: Path, plan: Plan) -> None:
             found, _ = settings.converted()
             if found != (kept := folder.absolute() / cache.CACHE / found.name):
                 publish_copy(found, kept)
+                cache.hand_over(found, kept)

@@ -165,8 +165,8 @@ def report(
     """Say which λ is best and how sure that is; write the page, figures and tables."""
     from rhosweep.analysis.terminal import show_report
 
-    basis = {"metric": metric, "cost": cost, "along": along}
-    show_report(api.report(*folders, out=out, figures=figures, **basis, **only))
+    options = {"metric": metric, "cost": cost, "along": along, **only}
+    show_report(api.report(*folders, out=out, figures=figures, **options))
 
 
 @app.command(epilog=examples("merge laptop cluster --out both", "merge results/paper"))

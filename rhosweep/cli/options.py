@@ -13,7 +13,6 @@ Sweep = Annotated[
     str, Argument(metavar="SWEEP", help=f"A TOML file, a sweep's folder, or {_BUILT_IN}.")
 ]
 Folder = Annotated[str, Argument(metavar="DIR", help="A sweep's folder.")]
-Out = Annotated[str, Option(metavar="DIR", help="The sweep's folder, created if need be.")]
 OutOrOwn = Annotated[
     str | None, Option(metavar="DIR", help="The sweep's folder, unless SWEEP is that.")
 ]
