@@ -13,8 +13,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from rhosweep.data_gen.files.table import batch_rows
 from rhosweep.data_gen.schema import Feature, Schema
-from rhosweep.data_gen.stream import Stream
+from rhosweep.data_gen.stream import Stream, chunk_rows
 from rhosweep.errors import InputError
 from rhosweep.spreadsheet import guarded
 
@@ -23,6 +24,7 @@ Quote = Callable[[str], str]
 _ARFF_ESCAPES = str.maketrans({"\\": r"\\", "'": r"\'", "\n": r"\n", "\r": r"\r", "\t": r"\t"})
 # Higher levels take several times as long to save a tenth of the size.
 _GZIP_LEVEL = 1
+_MOST_CHUNKS_AT_ONCE = 16
 
 
 def write_stream(stream: Stream, path: str | Path) -> int:
@@ -108,9 +110,11 @@ def _arrow_chunks(stream: Stream, quote: Quote) -> Iterator[list[pa.Array]]:
         None if column.levels is None else pa.array(map(quote, column.levels), pa.string())
         for column in _columns(stream.schema)
     ]
-    for features, labels in stream.chunks():
+    usual = chunk_rows(stream.schema)
+    rows = min(max(usual, batch_rows(len(level_names))), _MOST_CHUNKS_AT_ONCE * usual)
+    while len((chunk := stream.read(rows)).labels):
         arrays = []
-        for values, names in zip((*features.T, labels), level_names, strict=True):
+        for values, names in zip((*chunk.features.T, chunk.labels), level_names, strict=True):
             array = pa.array(values, mask=np.isnan(values))
             if names is not None:
                 array = pa.DictionaryArray.from_arrays(array.cast(pa.int32()), names)

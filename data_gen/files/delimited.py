@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 
 from rhosweep.data_gen.files.grid import RowFault, Rows, read_grid
 from rhosweep.data_gen.files.options import NO_SEPARATOR, ReadOptions
-from rhosweep.data_gen.files.sniffing import Dialect, sniff_dialect
-from rhosweep.data_gen.files.spool import Untyped
+from rhosweep.data_gen.files.sniffing import SEPARATORS, Dialect, sniff_dialect
+from rhosweep.data_gen.files.spool import Untyped, refuse_too_wide
 from rhosweep.data_gen.files.text import LONGEST_LINE, Lines, read_lines
 
 _SAMPLE_LINES = 1_000
@@ -28,7 +28,7 @@ def read_delimited(path: Path, options: ReadOptions) -> Untyped:
     hint = _EXCEL_HINT.match(start)
     separator = options.separator or (hint[1] if hint else None)
     one_cell = separator == NO_SEPARATOR
-    dialect = Dialect("\0") if one_cell else sniff_dialect(_sample(start), separator)
+    dialect = Dialect("\0") if one_cell else sniff_dialect(_sample(path, start), separator)
     # Tab-separated files seldom quote, and two stray quotes would swallow the rows between them.
     plain_first = dialect.separator == "\t" or dialect.quote == "'"
     plain_first |= one_cell and ".txt" in map(str.lower, path.suffixes)
@@ -48,11 +48,13 @@ def read_delimited(path: Path, options: ReadOptions) -> Untyped:
     raise max(faults, key=lambda error: error.line)
 
 
-def _sample(text: str) -> list[str]:
+def _sample(path: Path, text: str) -> list[str]:
     lines = text.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
     lines = [line for line in lines if line.strip(" \t;,|-=+") and not line.startswith("# ")]
     ends = np.cumsum([len(line) for line in lines])
     lines = lines[: max(3, int(np.searchsorted(ends, _SAMPLE_CHARACTERS)))]
+    # DuckDB would take gigabytes to look at millions of columns.
+    refuse_too_wide(path, min((max(map(line.count, SEPARATORS)) for line in lines), default=0))
     # A sample that ended inside a quoted cell would fit no dialect.
     closed = np.flatnonzero(np.cumsum([line.count('"') for line in lines]) % 2 == 0)
     return lines[: closed[-1] + 1] if len(closed) and closed[-1] >= len(lines) // 2 else lines

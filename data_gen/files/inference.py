@@ -93,7 +93,8 @@ def typed_table(path: Path, source: Untyped, options: ReadOptions) -> Table:
         if chosen.get(place, "numeric") != "numeric":
             guesses[key] = _Guess(column._replace(kind=chosen[place]))
         elif not as_number and _are_ids(source.names[key], sample):
-            guesses[key] = _Guess(column._replace(kind="nominal", remark="ids, by its name"))
+            remark = "ids, by its name" if source.names[key] else "ids with no name"
+            guesses[key] = _Guess(column._replace(kind="nominal", remark=remark))
         else:
             guesses[key] = _propose(column, sample, as_number, source, options)
     for columns, lines in source.spool:

@@ -1,5 +1,6 @@
 """Parquet, and any other Arrow batches, whose columns bring their types."""
 
+import json
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -25,7 +26,7 @@ def read_parquet(path: Path) -> Untyped:
             row_bytes = max((g.total_byte_size // (g.num_rows or 1) for g in groups), default=0)
             rows = min(batch_rows(width), MOST_BATCH_BYTES // (row_bytes + 1) + 1)
             return _spooled(source.schema_arrow, source.iter_batches(rows, use_threads=False))
-    except (pa.ArrowException, OSError) as error:
+    except (pa.ArrowException, OSError, UnicodeError, json.JSONDecodeError) as error:
         cause = " ".join(str(error).split())
         raise fault(path, f"not a readable Parquet file ({cause})") from None
 
@@ -38,6 +39,7 @@ def _spooled(schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Untyped:
     kept.sort(key=lambda key: own[key] not in index)
     spool, first = Spool(), 1
     for batch in batches:
+        batch.validate(full=True)  # Nothing else checks that its strings are UTF-8.
         columns = _flat(pa.table(batch)).columns
         simple = {key: _simple(columns[key].combine_chunks()) for key in kept}
         spool.append(simple, np.arange(len(batch)) + first)

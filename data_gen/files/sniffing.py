@@ -10,7 +10,7 @@ import duckdb
 from rhosweep.data_gen.files.duck import database
 
 # Where several fit alike, the first is least likely to be part of a value: think of 1,5;2,5.
-_SEPARATORS = "\t;,|"
+SEPARATORS = "\t;,|"
 
 
 class Dialect(NamedTuple):
@@ -29,7 +29,7 @@ class _Sniffed(NamedTuple):
 def sniff_dialect(lines: list[str], separator: str | None) -> Dialect:
     """The dialect that splits the most of `lines` evenly."""
     sample = "\n".join(lines) + "\n"
-    for offered, ragged in ((_SEPARATORS, False), (_SEPARATORS, True), (" ", True)):
+    for offered, ragged in ((SEPARATORS, False), (SEPARATORS, True), (" ", True)):
         present = [mark for mark in separator or offered if mark in sample]
         if ragged:  # Padding would let a mark that one line has pass for the separator.
             present = [m for m in present if 5 * sum(m in line for line in lines) >= len(lines)]

@@ -165,6 +165,16 @@ def test_an_empty_or_vast_sheet_is_refused(save, monkeypatch):
     assert "unzipped, it is over" in refusal(save(workbook(A={1: ["x" * 20_000]}), "a.xlsx"))
 
 
+@pytest.mark.parametrize("sound", [b"truly", b"index_columns"])
+def test_parquet_with_broken_text_is_refused(save, sound):
+    table, content = pa.table(FRAME), io.BytesIO()
+    with pq.ParquetWriter(content, table.schema, compression="none", store_schema=False) as writer:
+        writer.write_table(table)
+        writer.add_key_value_metadata(table.schema.metadata)
+    broken = content.getvalue().replace(sound, b"\xff" * len(sound))
+    assert "not a readable Parquet" in refusal(save(broken, "a.parquet"))
+
+
 @pytest.mark.parametrize("suffix", ["parquet", "xlsx"])
 def test_a_damaged_binary_file_is_refused_or_read(tmp_path, save, suffix):
     WRITERS[suffix](path := tmp_path / f"a.{suffix}")
