@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import astuple
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -80,9 +81,7 @@ def _cells(source: Source, basis: Basis) -> pd.DataFrame:
     batches, rows = [], 0
     for batch in source.batches():
         *columns, lines = batch.columns
-        texts = [
-            pc.utf8_normalize(column.cast(pa.string()).fill_null(""), "NFC") for column in columns
-        ]
+        texts = [column.cast(pa.string()).fill_null("") for column in columns]
         empty = pc.match_substring_regex(pc.binary_join_element_wise(*texts, ""), _NO_CONTENT)
         batches.append(pa.table([*texts, lines], batch.schema.names).filter(pc.invert(empty)))
         if (rows := rows + len(batches[-1])) > MOST_ROWS:
@@ -99,19 +98,20 @@ def _parse_runs(cells: pd.DataFrame, basis: Basis, decimal: str | None) -> pd.Da
     limits = _NUMBERS | ({"accuracy": _KAPPA} if basis.metric.startswith("kappa") else {})
     runs = pd.DataFrame(dict(_numbers(cells, limits, decimal)))
     for name in ("learner", "stream", "seed"):
-        runs[name] = _unguarded(cells[name])
+        runs[name] = _names(cells[name])
     _refuse_empty_cells(runs)
     _refuse_mixed_scales(runs, cells["accuracy"])
     if basis.along != "lambda" and basis.along in cells:
-        runs[basis.along] = _unguarded(cells[basis.along]).where(cells[basis.along] != "")
+        runs[basis.along] = _names(cells[basis.along]).where(cells[basis.along] != "")
     _refuse_duplicates(runs, [key for key in dict.fromkeys([*RUN, basis.along]) if key in runs])
     if basis.along == "lambda" and (runs["seed"] == "").all():
         _refuse_gaps(runs)
     return runs
 
 
-def _unguarded(texts: pd.Series) -> pd.Series:
-    return texts.map({text: unguarded(text) for text in texts.unique()})
+def _names(texts: pd.Series) -> pd.Series:
+    """An accent may be typed as part of its letter or after it."""
+    return texts.map({text: unguarded(normalize("NFC", text)) for text in texts.unique()})
 
 
 def _numbers(

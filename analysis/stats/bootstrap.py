@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 from rhosweep.analysis.rho import BEST_RANK, TIED_RHO, WORST_RANK, harmonic_mean, rank
 from rhosweep.analysis.stats.intervals import CONFIDENCE, FEWEST_SEEDS, margin, margin_of_average
@@ -19,6 +20,7 @@ RESAMPLES = 2000
 _RANKS_KNOWN_BELOW, _OF_ALL_STREAMS = 0.01, 0.1
 """The p of one stream, and the sum over all: among many, some would pass by chance."""
 _SEEDS_DRAWN_AT_ONCE = 2**22
+_thread_pools = functools.cache(ThreadpoolController)
 
 
 @dataclass(frozen=True)
@@ -120,7 +122,9 @@ def _resampled_means(seeds: Floats) -> Floats:
     """
     count, mean = len(seeds), seeds.mean(axis=0)
     batches = _few_weights(count) if count * RESAMPLES < _SEEDS_DRAWN_AT_ONCE else _weights(count)
-    return np.vstack([mean, *(mean + weights @ (seeds - mean) for weights in batches)])
+    # On a busy machine, threads make products this small far slower.
+    with _thread_pools().limit(limits=1):
+        return np.vstack([mean, *(mean + weights @ (seeds - mean) for weights in batches)])
 
 
 def _weights(seeds: int) -> Iterator[Floats]:

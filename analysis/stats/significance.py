@@ -211,8 +211,9 @@ def _wilcoxon_p(differences: Floats) -> float:
     if len(differences) < 2:
         return 1.0
     ranks = scipy.stats.rankdata(np.abs(differences))
-    if len(ranks) > 13 or len(set(ranks)) == len(ranks):
-        return float(scipy.stats.wilcoxon(differences).pvalue)
+    tied = len(set(ranks)) < len(ranks)
+    if len(ranks) > 13 or not tied:
+        return float(scipy.stats.wilcoxon(differences, method="approx" if tied else "auto").pvalue)
     # With ties `wilcoxon` tries these signs too, but one at a time, which is 30 times slower.
     signed = [np.sign(differences) * ranks]
     return float(scipy.stats.permutation_test(signed, np.sum, permutation_type="samples").pvalue)

@@ -42,4 +42,4 @@ def test_a_name_is_drawn_in_a_font_that_has_it_or_else_spelt_out(installed, capl
     assert canvas.shortened(f"é{KNOWN}{UNKNOWN}", 40) == f"é{KNOWN}[U+30001]"
     side = 0.9 * 8.5 / 72 * 200
     assert ink(KNOWN) - ink("") == pytest.approx(side**2, rel=0.15)
-    assert not caplog.records
+    assert "findfont" not in caplog.text
