@@ -75,8 +75,6 @@ class Tally(NamedTuple):
     """How each split block is split, by learner, stream and seed."""
     last_finished: float
     damaged: list[Path]
-    others: int
-    """Stored runs that are not of the plan."""
 
 
 def tally_runs(folder: Path, plan: Plan) -> Tally:
@@ -86,9 +84,8 @@ def tally_runs(folder: Path, plan: Plan) -> Tally:
     damaged += damaged_failure_files(folder)
     stored, file_of_row = _stacked(tables)
     chosen, blocks = _choose(plan, stored, file_of_row.tolist())
-    ids = set(stored.get("id", ()))
     if not chosen:
-        return Tally([], {}, 0, damaged, len(ids))
+        return Tally([], {}, 0, damaged)
     columns = {name: column[chosen].tolist() for name, column in stored.items()}
     by_row = _splits(columns, blocks)
     splits = {
@@ -96,8 +93,7 @@ def tally_runs(folder: Path, plan: Plan) -> Tally:
         for block, end in zip(blocks, accumulate(len(b.variants) for b in blocks), strict=True)
         if by_row[end - 1]
     }
-    others = len(ids.difference(columns["id"]))
-    return Tally(columns["id"], splits, max(columns["finished"]), damaged, others)
+    return Tally(columns["id"], splits, max(columns["finished"]), damaged)
 
 
 def read_runs(folder: Path, parts: Sequence[str] = (), quick: bool = False) -> Runs:
