@@ -47,6 +47,7 @@ def test_running_again_does_only_what_is_missing(tmp_path):
     for overrides, runs in [({}, 3), ({}, 3), ({"seeds": 2}, 6), ({"lambdas": "1-4"}, 4)]:
         assert len(run(sweep, out, **overrides).report.runs) == runs
     assert list(tried(log).values()) == [1] * 7
+    assert "3 runs of other settings. `rhosweep merge" in rhosweep.status(out).notes[0]
 
 
 def test_a_damaged_result_file_is_made_good(tmp_path):
