@@ -38,12 +38,9 @@ class Backlog:
             text = f"{'; '.join(parts)}."
         else:
             text = "Every run is done already."
-        return "\n".join([*kept_notes(self.others), text])
-
-
-def kept_notes(others: int) -> list[str]:
-    kept = f"Kept, but not part of this sweep: {counted(others, 'run')} of other settings."
-    return [f"{kept} `rhosweep merge DIR` brings back those that fit."] if others else []
+        kept = f"Kept, but not part of this sweep: {counted(self.others, 'run')} of other settings."
+        way_back = "`rhosweep merge DIR` brings back those that fit."
+        return f"{kept} {way_back}\n{text}" if self.others else text
 
 
 def take_backlog(

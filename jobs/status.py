@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from rhosweep.analysis.wording import counted, listed
-from rhosweep.jobs.backlog import kept_notes
 from rhosweep.jobs.checkpoints import Checkpoints
 from rhosweep.jobs.pool import KILLED
 from rhosweep.jobs.slurm.causes import MEMORY, cause_of, log_text, lost_tasks
@@ -111,7 +110,7 @@ def sweep_status(folder: Path, plan: Plan) -> Status:
         damaged=stored.damaged,
         split=len(stored.splits),
         jobs=list(dict.fromkeys(one.job.job_id for one in queue.live)),
-        notes=[*notes, *kept_notes(stored.others), *split_notes(stored.splits.values())],
+        notes=[*notes, *split_notes(stored.splits.values())],
     )
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 
 import rhosweep
+from rhosweep.jobs.backlog import take_backlog
 from rhosweep.jobs.progress import ProgressMeter
 from rhosweep.jobs.tasks import local_tasks
 from rhosweep.sweep.manifest import write_manifest
@@ -47,7 +48,8 @@ def test_running_again_does_only_what_is_missing(tmp_path):
     for overrides, runs in [({}, 3), ({}, 3), ({"seeds": 2}, 6), ({"lambdas": "1-4"}, 4)]:
         assert len(run(sweep, out, **overrides).report.runs) == runs
     assert list(tried(log).values()) == [1] * 7
-    assert "3 runs of other settings. `rhosweep merge" in rhosweep.status(out).notes[0]
+    summary = take_backlog(out, make_plan(sweep)).summary("here")
+    assert "4 runs of other settings. `rhosweep merge" in summary
 
 
 def test_a_damaged_result_file_is_made_good(tmp_path):
