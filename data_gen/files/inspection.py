@@ -49,7 +49,7 @@ class Inspection:
     refusal: str | None = None
     """Why a sweep would refuse the file with these options."""
     needs_target: bool = False
-    """The file is sound, but no target was named and its last column cannot be one."""
+    """The file is sound, but it has no target unless one is named."""
 
 
 def inspect_file(settings: FileSettings) -> Inspection:
