@@ -95,6 +95,6 @@ def test_mcnemar_without_disagreement_or_predictions():
         mcnemar(runs.drop(columns="correct"), runs)
 
 
-@pytest.mark.parametrize("module", [significance, latex, table])
-def test_docstring_examples(module):
-    assert doctest.testmod(module) in [(0, 1), (0, 2)]
+@pytest.mark.parametrize(("module", "examples"), [(significance, 1), (latex, 1), (table, 2)])
+def test_docstring_examples(module, examples):
+    assert doctest.testmod(module) == (0, examples)
