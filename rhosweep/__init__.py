@@ -9,7 +9,7 @@ Each command of the command line is one function here:
 
 import lazy_loader
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # river, pandas and scipy would slow down every command, so `__init__.pyi` lists the exports.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
