@@ -56,7 +56,8 @@ class RiverStreamSettings(StreamSettings):
     def dataset(self, seed: int) -> Any:
         def seeds(place: str) -> dict[str, int]:
             own = (part_seed(seed, place) if place else seed) % 2**32
-            return {"seed": own, "seed_sample": own, "seed_model": 1, "seed_tree": 1}
+            fixed = {"seed_model": 1, "seed_tree": 1}
+            return dict.fromkeys(["seed", "seed_sample", "random_state"], own) | fixed
 
         return construct(self.model_dump(exclude={"nominal"}), seeds)
 
@@ -90,14 +91,21 @@ def _examples(given: Any) -> Iterator[tuple[Any, Any]]:
     if isinstance(given, tuple) and len(given) == 2 and np.ndim(given[0]) == 2:
         features, labels = given
         if hasattr(features, "to_dict"):
-            features = features.astype(object).where(features.notna(), None).to_dict("records")
+            cells = features.apply(_with_text_levels).astype(object)
+            features = cells.where(features.notna(), None).to_dict("records")
         given = zip(features, np.ravel(labels).tolist(), strict=True)
-    if not isinstance(given, Iterable):
+    if isinstance(given, Mapping) or not isinstance(given, Iterable):
         raise InputError(
             f"it should give pairs (x, y) or arrays (X, y), not {type(given).__name__}"
         )
     for x, y in given:
-        yield x if isinstance(x, Mapping) else dict(enumerate(x)), y
+        if isinstance(x, str | Real):
+            raise InputError(f"x should be a dict or a row of features, not {x!r}")
+        yield x if hasattr(x, "items") else dict(enumerate(x)), y
+
+
+def _with_text_levels(column: Any) -> Any:
+    return column.cat.rename_categories(str) if column.dtype == "category" else column
 
 
 class RiverStream(Stream):

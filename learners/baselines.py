@@ -41,6 +41,9 @@ class _Baseline(Predictor):
         votes[self._leader] = 1
         return votes
 
+    def choice_on_row(self, row: Row, classes: int) -> int:
+        return self._leader
+
     def predict_proba(self, features: Features) -> Shares:
         return np.tile(self.vote_on_row(b""), (len(features), 1))
 
@@ -60,8 +63,9 @@ class _NoChange(_Baseline):
 
 class _Majority(_Baseline):
     def learn_row(self, row: Row, label: int, weight: float) -> None:
-        self._counts[label] += 1
-        if self._counts[label] > self._counts[self._leader]:
+        counts = self._counts.data  # It makes no scalars of numpy's.
+        counts[label] += 1
+        if counts[label] > counts[self._leader]:
             self._leader = label
 
     def test_then_train(self, chunk: Chunk) -> NDArray[np.int32]:

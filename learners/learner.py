@@ -75,6 +75,10 @@ class Predictor(Learner):
         """Each class's votes, on any scale. The next call may overwrite them."""
         return self.predict_proba(features_of(row))[0]
 
+    def choice_on_row(self, row: Row, classes: int) -> int:
+        """The one with most votes among the first `classes`."""
+        return self.vote_on_row(row)[:classes].argmax()  # type: ignore[return-value]
+
     def learn_row(self, row: Row, label: int, weight: float) -> None:
         weights = None if weight == 1 else np.array([weight], np.float64)
         self.learn(features_of(row), np.array([label], np.int32), weights)

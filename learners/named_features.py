@@ -34,7 +34,10 @@ def is_missing(value: Any) -> bool:
 def as_frame(table: Any) -> pd.DataFrame:
     if hasattr(table, "toarray"):  # One of scipy's sparse matrices.
         table = table.toarray()
-    frame = pd.DataFrame(table.to_pandas() if hasattr(table, "to_pandas") else table)
+    try:
+        frame = pd.DataFrame(table.to_pandas() if hasattr(table, "to_pandas") else table)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"X should be a table with a row per instance: {error}") from None
     if frame.columns.has_duplicates:
         raise InputError(f"two columns are called {frame.columns[frame.columns.duplicated()][0]!r}")
     return frame
@@ -142,6 +145,14 @@ class NamedFeatures:
         if new:
             self._prepare()
 
+    def keep(self, count: int) -> None:
+        """Forget all but the first `count` features."""
+        if len(self.columns) > count:
+            del self.features[count:]
+            self.columns = {name: at for name, at in self.columns.items() if at < count}
+            self.levels = {at: codes for at, codes in self.levels.items() if at < count}
+            self._prepare()
+
     def _code(self, column: int, level: Any, learning: bool) -> int:
         codes = self.levels[column]
         return codes.setdefault(level, len(codes)) if learning else codes.get(level, len(codes))
@@ -153,7 +164,7 @@ class NamedFeatures:
             nominal = self.columns[name] in self.levels
         else:
             nominal = isinstance(value, str) if nominal_if_new is None else nominal_if_new
-        if not ((nominal or name in self._listed) and isinstance(value, Hashable)):
+        if not ((nominal or name in self._listed) and pd.api.types.is_hashable(value)):
             raise _refusal(name, f"has the value {value!r}, which is not a number")
 
     def _refuse_measurements(self, name: Hashable, first: Any, values: Iterable[Any]) -> None:

@@ -1,6 +1,6 @@
 """Labels of any kind, as the class indices that learners read."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,8 @@ from rhosweep.learners.named_features import as_frame, is_missing
 
 
 def as_series(labels: Any) -> pd.Series:
+    if isinstance(labels, Set):
+        raise InputError("y needs one label a row, and a set has no order")
     if len(getattr(labels, "shape", ())) < 2:
         return pd.Series(labels.to_pandas() if hasattr(labels, "to_pandas") else labels)
     if labels.shape[1:] != (1,):
@@ -47,6 +49,11 @@ class NamedLabels:
             raise
         self.check(distinct.tolist())
         return np.array([*map(self.index, distinct.tolist())], np.int32)[places]
+
+    def keep(self, count: int) -> None:
+        """Forget all but the first `count`."""
+        while len(self.labels) > count:
+            del self.indices[self.labels.pop()]
 
     def check(self, distinct: Iterable[Any]) -> None:
         count = len(self.labels)

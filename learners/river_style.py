@@ -5,6 +5,7 @@ import itertools
 import pickle
 import secrets
 from collections.abc import Hashable, Iterable, Mapping
+from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -16,8 +17,8 @@ from river import base
 from rhosweep.data_gen.schema import Schema
 from rhosweep.data_gen.stream import chunk_rows
 from rhosweep.errors import InputError
-from rhosweep.learners.learner import EVENT, Member, Predictor, Row, as_shares
-from rhosweep.learners.named_features import HashedWords, NamedFeatures, as_frame
+from rhosweep.learners.learner import EVENT, Labels, Member, Predictor, Row, Weights, as_shares
+from rhosweep.learners.named_features import Arrivals, HashedWords, NamedFeatures, as_frame
 from rhosweep.learners.named_labels import NamedLabels, as_series
 from rhosweep.learners.nested import as_predictor
 from rhosweep.learners.registry import parse_learner
@@ -36,7 +37,17 @@ class Options(Settings):
         return secrets.randbits(63) if self.seed is None else self.seed
 
 
-class RiverStyle(base.Classifier):
+class Nestable(base.Base):
+    """One of our classes in river's style, which can also be another's `base` or `detector`."""
+
+    kind: ClassVar[str]
+    settings: dict[str, Any]
+
+    def _table(self) -> dict[str, Any]:
+        return {**plain(self.settings), "kind": self.kind}
+
+
+class RiverStyle(Nestable, base.Classifier):
     """A subclass names a `kind`, and takes that kind's keys as further arguments.
 
     Parameters
@@ -50,7 +61,6 @@ class RiverStyle(base.Classifier):
         gives, and hashes them into this many columns.
     """
 
-    kind: ClassVar[str]
     _reader: ClassVar[type[NamedFeatures]] = NamedFeatures
     _most_arrivals: ClassVar[float] = 200
     """Of instances that bring new features."""
@@ -64,6 +74,8 @@ class RiverStyle(base.Classifier):
     ) -> None:
         self.seed, self.nominal_attributes = seed, nominal_attributes
         self.word_columns, self.settings = word_columns, settings
+        # river's clone looks for a nested model among the attributes.
+        vars(self).update({k: v for k, v in settings.items() if isinstance(v, base.Base)})
         options = Options.parse({name: plain(getattr(self, name)) for name in Options.model_fields})
         self._seed, self._settings = options.drawn_seed(), parse_learner(self._table())
         self._features = self._reader(options.nominal_attributes or ())
@@ -72,7 +84,8 @@ class RiverStyle(base.Classifier):
         self._labels, self._arrivals = NamedLabels(), 0
         self._learner: Any = None
         """Built for the first instance, and widened for each new feature or label."""
-        self._shape: tuple[int, int] | None = None
+        self._shape = 0, 0
+        """How many features and labels the learner has been given."""
 
     def learn_one(self, x: Mapping[Any, Any], y: Any, w: float = 1.0) -> None:
         """Learn one instance, with the weight `w`."""
@@ -83,7 +96,7 @@ class RiverStyle(base.Classifier):
             label = None
         if w != 1:
             self._check_weights(w, w)
-        if row is None or label is None or self._shape is None:
+        if row is None or label is None:
             row, label = self._admit(x, y)
         self._learner.learn_row(row, label, w)
 
@@ -92,7 +105,7 @@ class RiverStyle(base.Classifier):
         row, labels = self._features.row(x, False), self._labels.labels
         if len(labels) < 2:
             return labels[0] if labels else None
-        return labels[self._learner.vote_on_row(row)[: len(labels)].argmax()]
+        return labels[self._learner.choice_on_row(row, len(labels))]
 
     def predict_proba_one(self, x: Mapping[Any, Any], **_: Any) -> dict[Any, float]:
         """Each label's share of the votes. Where nothing votes, the shares are equal."""
@@ -108,28 +121,19 @@ class RiverStyle(base.Classifier):
 
     def learn_many(self, X: Any, y: Iterable[Any], w: Any = 1.0) -> None:
         """`learn_one` on each row of a DataFrame in turn, only faster."""
-        frame, labels, weights = as_frame(X), as_series(y), np.asarray(w, np.float64)
-        if len(labels) != len(frame) or weights.shape not in ((), (len(frame),)):
+        frame, labels = as_frame(X), as_series(y)
+        weights = pd.to_numeric(np.ravel(w), errors="coerce").astype(np.float64)
+        if len(labels) != len(frame) or np.shape(w) not in ((), (len(frame),)):
             raise InputError(f"X has {len(frame):,} rows, so y and w need as many values")
         if weighted := np.any(weights != 1):
             self._check_weights(weights.min(), weights.max())
         arrivals = self._features.check_frame(frame)
         self._check_arrivals(len(arrivals))
-        known, indices = len(self._labels.labels), self._labels.index_all(labels)
-        # The learner meets each feature and label at the row that brings it.
-        widths, width = {}, len(self._features.features)
-        for row in sorted(arrivals):
-            self._features.add(arrivals[row])
-            widths[row] = len(self._features.features)
-        self._arrivals += len(arrivals)
-        rows, weights = self._features.rows(frame, True), np.broadcast_to(weights, len(frame))
-        classes = np.maximum(np.maximum.accumulate(indices) + 1, known)
-        firsts = np.flatnonzero(np.diff(classes, prepend=known)).tolist()
-        for start, stop in itertools.pairwise(sorted({*self._starts(frame), *widths, *firsts})):
-            width, part = widths.get(start, width), slice(start, stop)
-            self._grow(width, int(classes[start]))
-            lesson = np.ascontiguousarray(rows[part, :width]), indices[part]
-            self._learner.learn(*lesson, weights[part] if weighted else None)
+        try:
+            given = np.broadcast_to(weights, len(frame)) if weighted else None
+            self._learn_frame(frame, arrivals, self._labels.index_all(labels), given)
+        finally:
+            self._forget_unlearnt()
 
     def predict_many(self, X: Any) -> pd.Series:
         """`predict_one` for each row of a DataFrame."""
@@ -163,13 +167,7 @@ class RiverStyle(base.Classifier):
         """An untrained copy, or with `include_attributes` a trained one."""
         if include_attributes and new_params:
             raise InputError("a trained model cannot change its parameters")
-        if include_attributes:
-            return copy.deepcopy(self)
-        # river would look for a nested model among the attributes, and not in `settings`.
-        return super().clone(self.settings | (new_params or {}))
-
-    def _table(self) -> dict[str, Any]:
-        return {**plain(self.settings), "kind": self.kind}
+        return copy.deepcopy(self) if include_attributes else super().clone(new_params)
 
     def _build(self, schema: Schema) -> Predictor:
         return as_predictor(self._settings.build(schema, self._seed))
@@ -179,23 +177,47 @@ class RiverStyle(base.Classifier):
         width = len(self._features.features)
         if self._arrivals >= self._most_arrivals and hasattr(x, "keys"):
             self._check_arrivals(bool(x.keys() - self._features.columns.keys()))
-        row, label = self._features.row(x, learning=True), self._labels.index(y)
+        try:
+            row, label = self._features.row(x, learning=True), self._labels.index(y)
+            self._grow(len(self._features.features), len(self._labels.labels))
+        finally:
+            self._forget_unlearnt()
         self._arrivals += len(self._features.features) > width
-        self._grow(len(self._features.features), len(self._labels.labels))
         return row, label
 
+    def _learn_frame(
+        self, frame: pd.DataFrame, arrivals: Arrivals, labels: Labels, weights: Weights
+    ) -> None:
+        """The learner meets each feature and label at the row that brings it."""
+        widths, width, known = {}, len(self._features.features), self._shape[1]
+        for row in sorted(arrivals):
+            self._features.add(arrivals[row])
+            widths[row] = len(self._features.features)
+        rows = self._features.rows(frame, True)
+        classes = np.maximum(np.maximum.accumulate(labels) + 1, known)
+        firsts = np.flatnonzero(np.diff(classes, prepend=known)).tolist()
+        for start, stop in itertools.pairwise(sorted({*self._starts(frame), *widths, *firsts})):
+            width, part = widths.get(start, width), slice(start, stop)
+            self._grow(width, int(classes[start]))
+            self._arrivals += start in widths
+            lesson = np.ascontiguousarray(rows[part, :width]), labels[part]
+            self._learner.learn(*lesson, None if weights is None else weights[part])
+
     def _grow(self, width: int, labels: int) -> None:
-        # Widening copies the model, so room for many labels comes in steps.
-        step = 1 if labels <= _MOST_EXACT_CLASSES else 1 << labels.bit_length() - 2
-        if self._shape == (shape := (width, max(2, labels + -labels % step))):
-            return
-        classes, self._shape = tuple(map(str, range(shape[1]))), None
-        schema = Schema(tuple(self._features.features[:width]), classes)
         if self._learner is None:
-            self._learner = self._build(schema)
-        else:
-            self._learner.widen(schema)
-        self._shape = shape
+            self._learner = self._build(self._schema(width, labels))
+        elif width > self._shape[0] or labels > _room_for(self._shape[1]):
+            self._learner.widen(self._schema(width, labels))
+        self._shape = width, labels
+
+    def _schema(self, width: int, labels: int) -> Schema:
+        classes = tuple(map(str, range(_room_for(labels))))
+        return Schema(tuple(self._features.features[:width]), classes)
+
+    def _forget_unlearnt(self) -> None:
+        """After a refusal or Ctrl-C. Kernels trust that a row and a label fit their learner."""
+        self._features.keep(self._shape[0])
+        self._labels.keep(self._shape[1])
 
     def _starts(self, frame: pd.DataFrame) -> list[int]:
         """Of the chunks of a frame, and its end."""
@@ -209,8 +231,8 @@ class RiverStyle(base.Classifier):
                 "if these are words, set word_columns=1024"
             )
 
-    def _check_weights(self, lowest: float, highest: float) -> None:
-        if not 0 <= lowest <= highest <= _MOST_WEIGHT:
+    def _check_weights(self, lowest: Any, highest: Any) -> None:
+        if not (isinstance(lowest, Real) and 0 <= float(lowest) <= highest <= _MOST_WEIGHT):
             raise InputError(f"a weight must be a number from 0 to {_MOST_WEIGHT:,}")
         if not isinstance(self._learner or self._build(Schema((), ("a", "b"))), Member):
             raise InputError(f"{self} takes no weights")
@@ -226,9 +248,20 @@ class RiverStyle(base.Classifier):
         return size + len(pickle.dumps((self._features, self._labels)))
 
 
+def _room_for(labels: int) -> int:
+    """Widening copies the model, so room for many labels comes in steps."""
+    step = 1 if labels <= _MOST_EXACT_CLASSES else 1 << labels.bit_length() - 2
+    return max(2, labels + -labels % step)
+
+
 def plain(given: Any) -> Any:
     """Parameters as a sweep file has them: a table for a model, and no scalars of numpy's."""
-    if isinstance(given, RiverStyle):
+    if isinstance(given, Nestable):
+        for name in ("nominal_attributes", "word_columns", "absent"):
+            if str(getattr(given, name, None)) not in ("None", "missing"):
+                raise InputError(
+                    f"a nested model takes no {name}: the outer one reads the features"
+                )
         return given._table()
     if isinstance(given, base.Base):
         return {"kind": f"{__name__}:cloned", "model": given}
@@ -237,5 +270,13 @@ def plain(given: Any) -> Any:
     return given.item() if isinstance(given, np.generic) else given
 
 
-def cloned(model: base.Base) -> base.Base:
-    return model.clone()
+def cloned(model: base.Base, seed: int) -> base.Base:
+    """Any part of it that has no seed gets this one."""
+
+    def seeded(part: Any) -> Any:
+        if type(part) is dict:
+            return {k: seed if k == "seed" and v is None else seeded(v) for k, v in part.items()}
+        # river lists a nested model as its class and its parameters.
+        return tuple(map(seeded, part)) if type(part) is tuple else part
+
+    return model.clone(seeded(model._get_params()))

@@ -100,7 +100,7 @@ class Boundary:
         svm = OneClassSVM(kernel="precomputed", nu=settings.nu, tol=_TOLERANCE).fit(similarities)
         support, self._weights = svm.support_, svm.dual_coef_[0]
         self._numbers, self._codes = self._numbers[support], self._codes[support]
-        self._lowest = float(svm.offset_[0])
+        self._lowest = -float(svm.intercept_[0])
         if settings.boundary == "left-out":
             # A support vector lifts its own score, which no new row can.
             scores = similarities[:, support] @ self._weights

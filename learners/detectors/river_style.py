@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from river import base
 
 from rhosweep.data_gen.files.target import MOST_CLASSES
 from rhosweep.data_gen.schema import Schema
@@ -22,7 +21,7 @@ from rhosweep.learners.detectors.window_forest import WindowForest
 from rhosweep.learners.learner import features_of
 from rhosweep.learners.named_features import NamedFeatures, is_missing
 from rhosweep.learners.named_labels import NamedLabels, as_series
-from rhosweep.learners.river_style import Options, RiverStyle, plain
+from rhosweep.learners.river_style import Nestable, Options, RiverStyle, plain
 
 Instance = Mapping[Any, Any]
 
@@ -30,7 +29,7 @@ _NO_FEATURES = np.empty((1, 0))
 _ONE_CLASS = np.zeros(1, np.int32)
 
 
-class _Stepwise(base.Base):
+class _Stepwise(Nestable):
     _detector: Detector
     _alarm: Alarm | None = None
 
@@ -55,6 +54,8 @@ class LinearFourRates(_Stepwise):
     >>> LinearFourRates().update_many(["up", "down"] * 300, ["up", "down"] * 250 + ["up"] * 100)
     array([507])
     """
+
+    kind = "lfr"
 
     def __init__(self, classes: int = 2, **settings: Any) -> None:
         if not (isinstance(classes, int | np.integer) and 2 <= classes <= MOST_CLASSES):
@@ -104,6 +105,8 @@ class WindowForestDetector(_Stepwise):
         `window`, `share`, `threshold` and the others in `docs/detectors.md`.
     """
 
+    kind = "window-forest"
+
     def __init__(self, seed: int | None = None, **settings: Any) -> None:
         self.seed, self.settings = seed, settings
         drawn = Options.parse({"seed": seed}).drawn_seed()
@@ -129,6 +132,8 @@ class OCDD(_Stepwise):
         `window`, `share`, `nu` and the others in `docs/detectors.md`.
     """
 
+    kind = "ocdd"
+
     def __init__(self, nominal_attributes: list[Hashable] | None = None, **settings: Any) -> None:
         self.nominal_attributes, self.settings = nominal_attributes, settings
         nominal = Options.parse({"nominal_attributes": nominal_attributes}).nominal_attributes
@@ -145,8 +150,8 @@ class OCDD(_Stepwise):
 class WithDetector(RiverStyle):
     """A classifier that starts again at each alarm of a detector.
 
-    `base` and `detector` are each a kind, or a dict as in a sweep file. `docs/detectors.md` has
-    the other keys.
+    `base` and `detector` are each a kind, a dict as in a sweep file, or an object.
+    `docs/detectors.md` has the other keys.
 
     >>> model = WithDetector(seed=1, base="naive-bayes", detector={"kind": "lfr", "decay": 0.9})
     >>> for step in range(1000):

@@ -75,9 +75,9 @@ class Ensemble(Predictor):
         return min(_MOST_ROWS, _MOST_VOTES // self.classes)
 
     def widen(self, schema: Schema) -> None:
-        self._schema, self.classes = schema, len(schema.classes)
-        for member in self.members:
+        for member in self.members:  # First, since they may refuse.
             member.widen(schema)
+        self._schema, self.classes = schema, len(schema.classes)
 
     def new_member(self, retired: Member | None = None) -> Member:
         """An untrained one, which may be made of one that is no longer needed."""

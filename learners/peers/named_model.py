@@ -76,11 +76,18 @@ class NamedModelSettings(NamedSettings, LearnerSettings):
             return RiverLearner(model, schema, coding)
         from rhosweep.learners.peers.partial_fit import PartialFitLearner
 
-        if getattr(model, "random_state", 0) is None:
-            model.random_state = seed % 2**32
-        return PartialFitLearner(model, schema, coding if coding == self.nominal else "one-hot")
+        coding = "one-hot" if self.nominal == "auto" else coding
+        return PartialFitLearner(model, schema, coding, seed % 2**32)
+
+    def identity(self) -> dict[str, Any]:
+        return super().identity() | ({"engine": self.engine()} if self._is_sklearns() else {})
+
+    def _is_sklearns(self) -> bool:
+        return self.kind.startswith("sklearn.")
 
     def engine(self) -> str:
+        if self._is_sklearns():
+            return f"scikit-learn {metadata.version('scikit-learn')}"
         return f"river {metadata.version('river')}" if self.kind.startswith(RIVER) else self.kind
 
 

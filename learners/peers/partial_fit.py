@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.naive_bayes import GaussianNB
 
 from rhosweep.data_gen.schema import Schema
 from rhosweep.data_gen.stream import Chunk
@@ -12,9 +13,15 @@ from rhosweep.learners.peers.river_learner import Nominal, RiverLearner
 
 
 class PartialFitLearner(RiverLearner):
-    def __init__(self, estimator: Any, schema: Schema, nominal: Nominal) -> None:
+    def __init__(self, estimator: Any, schema: Schema, nominal: Nominal, seed: int) -> None:
         if nominal == "names" or any(feature.levels == () for feature in schema.features):
             raise InputError("a model with partial_fit needs numbers, or levels known in advance")
+        for part in _parts_of(estimator):
+            # Its floor under the variances is a share of those in one call's rows, which is 0.
+            if isinstance(part, GaussianNB):
+                raise InputError('GaussianNB divides by zero on single rows: use "naive-bayes"')
+            if getattr(part, "random_state", 0) is None:
+                part.random_state = seed
         super().__init__(None, schema, nominal)
         ((x, _),) = self.stage(Chunk(np.zeros((1, len(schema.features))), np.zeros(1, np.int32)))
         self.model = _OneAtATime(estimator, list(x), len(schema.classes))
@@ -23,6 +30,12 @@ class PartialFitLearner(RiverLearner):
         if self.model is not None:
             raise InputError("a model with partial_fit cannot take a new feature or label")
         super().widen(schema)
+
+
+def _parts_of(estimator: Any) -> list[Any]:
+    """It and its parameters at any depth, among which are nested estimators."""
+    nested = estimator.get_params(deep=True) if hasattr(estimator, "get_params") else {}
+    return [estimator, *nested.values()]
 
 
 class _OneAtATime:

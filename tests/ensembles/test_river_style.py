@@ -11,8 +11,10 @@ from river import (
     ensemble,
     evaluate,
     feature_extraction,
+    forest,
     linear_model,
     metrics,
+    preprocessing,
     tree,
 )
 
@@ -181,3 +183,86 @@ def test_bad_input_is_refused_and_changes_nothing():
 
 def test_the_docstring():
     assert doctest.testmod(classifiers) == (0, 3)
+
+
+@pytest.mark.parametrize(
+    ("detector", "table"),
+    [
+        (lambda: rhosweep.LinearFourRates(drift_level=0.01), {"kind": "lfr", "drift_level": 0.01}),
+        (lambda: rhosweep.OCDD(boundary="svm"), {"kind": "ocdd", "boundary": "svm"}),
+        (
+            lambda: rhosweep.WindowForestDetector(threshold=1, trees=3),
+            {"kind": "window-forest", "threshold": 1, "trees": 3},
+        ),
+        (lambda: drift.KSWIN(alpha=0.99), {"kind": "kswin", "alpha": 0.99}),
+    ],
+)
+def test_a_detector_nests_as_an_object_and_gets_the_seed(detector, table):
+    as_object, as_table = rhosweep.DAE(1, detector=detector()), rhosweep.DAE(1, detector=table)
+    for model in (as_object, as_table):
+        model.learn_many(*drifting([None] * 5, rows=1500, noise=0.3))
+    assert as_object.events().tolist() == as_table.events().tolist() != []
+
+
+def test_the_seed_reaches_into_a_nested_pipeline_and_spares_a_given_one():
+    def shares(outer, inner):
+        base = preprocessing.StandardScaler() | forest.ARFClassifier(2, seed=inner)
+        model, (features, labels) = rhosweep.WithDetector(outer, base=base), drifting([None] * 5)
+        model.learn_many(features[:100], labels[:100])
+        return model.predict_proba_many(features[:20]).to_numpy().tolist()
+
+    assert shares(1, None) == shares(1, None) != shares(2, None)
+    assert shares(1, 5) == shares(2, 5)
+
+
+def test_rivers_wrappers_clone_a_model_with_a_nested_one():
+    wrapper = ensemble.BaggingClassifier(rhosweep.DAE(base=rhosweep.KNN(neighbours=3)), 2).clone()
+    assert wrapper.model.settings["base"].settings == {"neighbours": 3}
+
+
+def test_a_nested_model_cannot_say_how_features_are_read():
+    with pytest.raises(InputError, match="nested model takes no nominal_attributes"):
+        rhosweep.DAE(base=rhosweep.HoeffdingTree(nominal_attributes=["zip"]))
+
+
+def test_a_label_that_the_learner_refuses_leaves_it_as_it_was():
+    model, twin = (rhosweep.AEE(base=linear_model.LogisticRegression()) for _ in "ab")
+    for one in (model, twin):
+        one.learn_many(np.array([[1.0], [-1.0]] * 5), ["a", "b"] * 5)
+    with pytest.raises(InputError, match="tells two classes apart"):
+        model.learn_one({0: 1.0, "new": "text"}, "c")
+    for one in (model, twin):
+        one.learn_one({0: 2.0, "new": 3.0}, "a")
+    assert model.predict_proba_one({0: 1.0}) == twin.predict_proba_one({0: 1.0})
+
+
+@pytest.mark.parametrize("name", ["HoeffdingTree", "KNN"])
+def test_an_interrupted_frame_leaves_no_feature_or_label_that_the_kernels_lack(name, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    model, twin = (getattr(rhosweep, name)() for _ in "ab")
+    frame, labels = pd.DataFrame({"a": [1, 2, 3, 4], "b": [None, None, 1, 2]}), [0, 1, 2, 2]
+    model.learn_many(frame[:2], labels[:2])
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(model._learner, "learn", interrupt)
+        model.learn_many(frame, labels)
+    assert list(model.predict_proba_one({"a": 1, "b": 1})) == [0, 1]
+    for x in frame[2:].to_dict("records"):
+        model.learn_one(x, 2)
+    twin.learn_many(frame, labels)
+    pd.testing.assert_frame_equal(model.predict_proba_many(frame), twin.predict_proba_many(frame))
+
+
+@pytest.mark.parametrize(
+    ("method", "arguments", "message"),
+    [
+        ("learn_one", ({"a": 1}, 0, None), "a weight must be a number"),
+        ("learn_many", ([[1], [2]], [0, 1], [1, "heavy"]), "a weight must be a number"),
+        ("learn_many", ({"a": 1}, [0]), "X should be a table"),
+        ("learn_many", ([[1], [2]], {0, 1}), "a set has no order"),
+    ],
+)
+def test_arguments_of_the_wrong_type_are_named(method, arguments, message):
+    with pytest.raises(InputError, match=message):
+        getattr(rhosweep.KNN(), method)(*arguments)

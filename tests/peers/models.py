@@ -41,7 +41,7 @@ def flipping(rows=3000, seed=0, late=None):
 
 def frame_and_labels(seed):
     table = {"size": [1.5, None, 3], "sky": pd.array(["sun", "rain", None], "string")}
-    return pd.DataFrame(table), pd.Series([3, 7, 3])
+    return pd.DataFrame(table).assign(route=pd.Categorical([7, None, 12])), pd.Series([3, 7, 3])
 
 
 def listed(pairs):

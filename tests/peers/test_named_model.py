@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from sklearn.linear_model import SGDClassifier
 
 import rhosweep
@@ -79,6 +80,22 @@ def test_a_model_with_partial_fit_is_tested_and_trained_on_one_hot_rows_with_gap
         alone.partial_fit(rows[[row]], labels[[row]], classes=[0, 1, 2])
         expected += alone.predict(rows[[row + 1]]).tolist()
     assert predicted.tolist() == expected
+
+
+def test_the_seed_reaches_a_nested_estimator_and_the_id_covers_scikit_learns_version():
+    nested = {"kind": "sklearn.neural_network:MLPClassifier", "hidden_layer_sizes": 3}
+    table = {"kind": "sklearn.multiclass:OneVsRestClassifier", "estimator": nested}
+    first, again, other = (
+        predictions(built(table, schema_of([None] * 3, 3), seed), *drifting([None] * 3, 3, 40))
+        for seed in (1, 1, 2)
+    )
+    assert first.tolist() == again.tolist() != other.tolist()
+    assert parse_learner(table).identity()["engine"] == f"scikit-learn {sklearn.__version__}"
+
+
+def test_gaussian_naive_bayes_is_refused_since_single_rows_leave_it_no_variance():
+    with pytest.raises(InputError, match='use "naive-bayes"'):
+        built({"kind": "sklearn.naive_bayes:GaussianNB"}, schema_of([None]))
 
 
 def test_a_field_called_lambda_value_is_lambda():

@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from river import datasets
+from sklearn.datasets import make_classification
 
 from rhosweep.data_gen.registry import parse_stream
 from rhosweep.errors import InputError
@@ -100,14 +101,20 @@ def test_a_generator_function_gets_the_seed_and_may_bring_a_class_at_any_point()
     assert [stream.schema.classes[index] for index in labels] == [y for _, y in expected]
 
 
+def test_random_state_gets_the_seed():
+    stream = settings_of("sklearn.datasets:make_classification").open(7, None)
+    np.testing.assert_array_equal(stream.read(100).features, make_classification(random_state=7)[0])
+
+
 def test_a_function_may_return_a_frame_and_its_labels():
     stream = own("frame_and_labels").open(1, None)
     assert [(f.name, f.levels) for f in stream.schema.features] == [
         ("size", None),
         ("sky", ("rain", "sun")),
+        ("route", ("12", "7")),
     ]
     np.testing.assert_array_equal(
-        np.column_stack(stream.read(9)), [[1.5, 1, 0], [np.nan, 0, 1], [3, np.nan, 0]]
+        np.column_stack(stream.read(9)), [[1.5, 1, 1, 0], [np.nan, 0, np.nan, 1], [3, np.nan, 0, 0]]
     )
 
 
@@ -115,6 +122,8 @@ def test_a_function_may_return_a_frame_and_its_labels():
     ("pairs", "message"),
     [
         (None, "should give pairs"),
+        ({"data": [[1]], "target": [0]}, "should give pairs"),
+        ([["a fine film", 1]], "x should be a dict or a row of features, not 'a fine film'"),
         ([], "no instances"),
         ([[[1], 0.37]], "instance 1 has the label 0.37"),
         ([[[1], 0], [["?"], 1]], r"feature 0 has numbers, and text such as '\?'"),
