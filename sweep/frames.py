@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 def is_frame(value: Any) -> bool:
     """Whether it is a DataFrame, or a pair of features and labels."""
     if isinstance(value, tuple) and len(value) == 2:
-        return getattr(value[0], "ndim", 0) == 2 and getattr(value[1], "ndim", 1) == 1
+        features, labels = value
+        are_labels = isinstance(labels, list | range) or getattr(labels, "ndim", 0) == 1
+        return getattr(features, "ndim", 0) == 2 and are_labels
     return "pandas" in sys.modules and isinstance(value, sys.modules["pandas"].DataFrame)
 
 
@@ -48,9 +50,9 @@ def with_frame_saved(entry: Any, out: Path | None = None) -> Any:
         return entry
     import pyarrow as pa
 
-    content = io.BytesIO()
+    content, frame = io.BytesIO(), _as_frame(table["path"])
     try:
-        _as_frame(table["path"]).rename(columns=str).to_parquet(content, index=False)
+        frame.rename(columns=str).to_parquet(content, index=False)
     except (pa.ArrowException, ValueError) as error:
         raise InputError(f"cannot save the DataFrame as Parquet: {error}") from None
     if out:

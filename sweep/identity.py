@@ -6,6 +6,7 @@ import hashlib
 import importlib
 import sys
 from collections.abc import Iterator, Mapping
+from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,9 @@ from rhosweep.errors import InputError
 from rhosweep.learners.learner import LearnerSettings
 from rhosweep.settings import OWN_MODULES, Settings, modified
 from rhosweep.sweep.plan import fingerprint
+
+_module_folders: list[str] = []
+"""Those that we put on `sys.path`, the latest first."""
 
 
 def settings_fingerprint(settings: LearnerSettings | StreamSettings) -> str:
@@ -29,11 +33,25 @@ def settings_fingerprint(settings: LearnerSettings | StreamSettings) -> str:
 
 def find_modules_in(folder: str | None) -> None:
     """Let `my.module:MySettings` be found in `folder`, which hides no installed module."""
-    if folder and folder not in sys.path:
-        sys.path.append(folder)
+    if folder and (folder in _module_folders or folder not in sys.path):
+        _put_before_earlier_folders(folder)
+    _reload_edited_modules()
 
 
-def reload_edited_modules() -> None:
+def _put_before_earlier_folders(folder: str) -> None:
+    """Two sweeps of one script may each have a `mine.py` beside them."""
+    earlier = [one for one in _module_folders if one != folder and one in sys.path]
+    _module_folders[:] = [folder, *earlier]
+    sys.path[:] = [*(one for one in sys.path if one not in _module_folders), *_module_folders]
+    for name in list(sys.modules) if earlier else ():
+        source = str(getattr(sys.modules[name], "__dict__", {}).get("__file__"))
+        top = name.partition(".")[0]
+        homes = tuple(str(Path(one, top)) + end for one in earlier for end in (".py", "/"))
+        if source.startswith(homes) and PathFinder.find_spec(top, [folder]):
+            del sys.modules[name]
+
+
+def _reload_edited_modules() -> None:
     """Or a notebook would plan with a class's old defaults, and its workers run the new code."""
     for name, then in list(OWN_MODULES.items()):
         if (now := modified(name)) not in (None, then):

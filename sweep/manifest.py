@@ -38,8 +38,8 @@ def write_manifest(folder: Path, plan: Plan, with_data: bool = True) -> None:
     if os.path.lexists(folder / MANIFEST) and (earlier := _plan_in(folder, folder / MANIFEST)):
         for name in plan.edited_since(earlier):
             _log.warning("The code or data of %s has changed, so its runs are done anew.", name)
-    saved = {"format": _FORMAT, "format_version": _FORMAT_VERSION, "slurm": plan.slurm}
-    content = sealed_json(saved | plan.to_json())
+    header = {"format": _FORMAT, "format_version": _FORMAT_VERSION}
+    content = sealed_json({**header, "slurm": plan.slurm, "limits": plan.limits, **plan.to_json()})
     try:
         folder.mkdir(parents=True, exist_ok=True)
         if with_data:

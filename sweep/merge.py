@@ -10,7 +10,7 @@ from pathlib import Path
 
 from rhosweep.data_gen.files.cache import CACHE
 from rhosweep.errors import InputError
-from rhosweep.sweep.manifest import ATTEMPTS, PLANS, RESULTS, read_plan, write_manifest
+from rhosweep.sweep.manifest import ATTEMPTS, FRAMES, PLANS, RESULTS, read_plan, write_manifest
 from rhosweep.sweep.plan import MOST_RUNS, Plan, PlannedLearner
 from rhosweep.sweep.publish import publish_copy
 from rhosweep.sweep.store import finished_ids, keep_last_copies
@@ -53,7 +53,11 @@ def _union(plan: Plan, other: Plan) -> Plan:
         learners[label or learner.label] = _joined(learners[label], learner) if label else learner
     seeds = tuple(sorted({*plan.seeds, *other.seeds}))
     union = replace(
-        plan, learners=tuple(learners.values()), streams=tuple(streams.values()), seeds=seeds
+        plan,
+        learners=tuple(learners.values()),
+        streams=tuple(streams.values()),
+        seeds=seeds,
+        limits=other.limits | plan.limits,
     )
     if union.run_count > MOST_RUNS:
         raise InputError(f"together they have over {MOST_RUNS:,} runs")
@@ -61,18 +65,21 @@ def _union(plan: Plan, other: Plan) -> Plan:
 
 
 def _joined(learner: PlannedLearner, other: PlannedLearner) -> PlannedLearner:
-    variants = {one.lambda_value: one for one in learner.variants}
-    shared = [one for one in other.variants if one.lambda_value in variants]
-    settings, others = (one.variants[0].parameters | {"lambda": None} for one in (learner, other))
-    if settings != others or any(
-        variants[one.lambda_value].fingerprint != one.fingerprint for one in shared
-    ):
+    own, others = ({v.lambda_value: v for v in one.variants} for one in (learner, other))
+    if shared := own.keys() & others.keys():
+        is_same = all(own[value].fingerprint == others[value].fingerprint for value in shared)
+    elif learner.family and other.family:
+        is_same = learner.family == other.family
+    else:
+        settings = [one.variants[0].parameters | {"lambda": None} for one in (learner, other)]
+        is_same = settings[0] == settings[1]
+        # Without a family, only a λ in common shows that a user's class was not edited.
+        if is_same and re.search(r'"kind": "(?!river:)[^"]*:', json.dumps(settings)):
+            raise InputError(f"{learner.label!r} has no λ in both: run it with all in --lambdas")
+    if not is_same:
         raise InputError(f"its learner {learner.label!r} has other settings or code")
-    # Only a λ in common shows that a user's class was not edited in between.
-    if not shared and re.search(r'"kind": "(?!river:)[^"]*:', json.dumps(settings)):
-        raise InputError(f"{learner.label!r} has no λ in both: run it with all in --lambdas")
-    every = ({one.lambda_value: one for one in other.variants} | variants).values()
-    return replace(learner, variants=tuple(sorted(every, key=lambda one: one.lambda_value or 0)))
+    every = sorted((others | own).values(), key=lambda one: one.lambda_value or 0)
+    return replace(learner, variants=tuple(every), family=learner.family or other.family)
 
 
 def _with_earlier_plans(folder: Path, plan: Plan) -> Plan:
@@ -80,21 +87,22 @@ def _with_earlier_plans(folder: Path, plan: Plan) -> Plan:
     stored = finished_ids(folder, quick=True)[0]
     for path in sorted((folder / PLANS).glob("[!.]*.json"), key=lambda one: -one.stat().st_mtime):
         try:
-            blocks = read_plan(folder, path.stem).blocks()
-            ran = [block for block in blocks if not stored.isdisjoint(block.run_ids())]
+            earlier = read_plan(folder, path.stem)
+            ran = [block for block in earlier.blocks() if not stored.isdisjoint(block.run_ids())]
             learners = {block.learner.label: block.learner for block in ran}.values()
             streams = {block.stream.name: block.stream for block in ran}.values()
             seeds = {block.seed for block in ran}
-            plan = _union(plan, Plan(tuple(learners), tuple(streams), tuple(seeds)))
+            part = Plan(tuple(learners), tuple(streams), tuple(seeds), limits=earlier.limits)
+            plan = _union(plan, part)
         except InputError as error:
             _log.warning("Leaving out an earlier plan: %s.", error)
     return plan
 
 
 def _copy_results(folder: Path, out: Path) -> None:
-    for path in (folder / CACHE).glob("[!.]*.h5"):
-        if not (out / CACHE / path.name).exists():
-            publish_copy(path, out / CACHE / path.name)
+    for path in [*(folder / CACHE).glob("[!.]*.h5"), *(folder / FRAMES).glob("[!.]*.parquet")]:
+        if not (copy := out / path.relative_to(folder)).exists():
+            publish_copy(path, copy)
     for path in (folder / ATTEMPTS).glob("[!.]*.h5"):
         copy = out / ATTEMPTS / path.name
         if copy.exists() and not filecmp.cmp(path, copy, shallow=False):

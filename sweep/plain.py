@@ -70,8 +70,6 @@ def plain(given: Mapping[str, Any]) -> dict[str, Any]:
 def _kind(maker: Any) -> str:
     """What a sweep file would call a class or function."""
     package, *path = maker.__module__.split(".")
-    if package == "rhosweep" and maker.__name__ == "AdaptiveRandomForest":
-        return "arf"
     if package == "rhosweep" and isinstance(kind := getattr(maker, "kind", None), str):
         return kind
     if package == "river":
@@ -84,11 +82,13 @@ def _kind(maker: Any) -> str:
 def _table(model: Any) -> dict[str, Any]:
     """river's objects keep their arguments by name. A run's seed takes the place of their own."""
     table = {"kind": _kind(type(model))}
+    if table["kind"] == "arf":  # Its defaults are not all those of the sweep that it joins.
+        table |= {key: value for key, value in model._table().items() if key != "lambda"}
     for name, parameter in inspect.signature(type(model)).parameters.items():
         if parameter.kind == parameter.VAR_POSITIONAL:
             raise ValueError("a table holds only named arguments")
         if parameter.kind == parameter.VAR_KEYWORD:
-            table |= getattr(model, name, {})
+            table |= getattr(model, name)
         elif name != "seed" and repr(getattr(model, name)) != repr(parameter.default):
             table[name] = getattr(model, name)
     return table

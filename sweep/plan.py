@@ -55,6 +55,8 @@ class PlannedLearner:
     axes: dict[str, Any]
     """Its place on that table's axes other than λ, by dotted key: `{"trees": 100}`."""
     variants: tuple[Variant, ...]
+    family: str | None = field(default=None, compare=False)
+    """Its fingerprint at λ = 1, so the same for any λs of it. The earliest plans lack this."""
 
     @cached_property
     def label(self) -> str:
@@ -110,6 +112,8 @@ class Plan:
     """Where the modules of the user's own learners are looked for, after `sys.path`."""
     slurm: dict[str, Any] = field(default_factory=dict, compare=False)
     """The sweep file's `[slurm]`, for those who go on from the folder. It is no part of `id`."""
+    limits: dict[str, int | None] = field(default_factory=dict, compare=False)
+    """Likewise, the `instances` asked of each stream. A file may grow, and None reads it whole."""
 
     @cached_property
     def id(self) -> str:
@@ -153,7 +157,12 @@ class Plan:
     def to_json(self) -> dict[str, Any]:
         # Not `asdict`, whose deep copies would take seconds on a large grid.
         learners = [
-            {"name": one.name, "axes": one.axes, "variants": [vars(each) for each in one.variants]}
+            {
+                "name": one.name,
+                "axes": one.axes,
+                "variants": [vars(each) for each in one.variants],
+                "family": one.family,
+            }
             for one in self.learners
         ]
         return {
@@ -167,10 +176,13 @@ class Plan:
     def from_json(cls, saved: dict[str, Any]) -> Self:
         learners = tuple(
             PlannedLearner(
-                one["name"], one["axes"], tuple(Variant(**each) for each in one["variants"])
+                one["name"],
+                one["axes"],
+                tuple(Variant(**each) for each in one["variants"]),
+                one.get("family"),
             )
             for one in saved["learners"]
         )
         streams = tuple(PlannedStream(**stream) for stream in saved["streams"])
-        seeds, slurm = tuple(saved["seeds"]), saved.get("slurm", {})
-        return cls(learners, streams, seeds, saved["module_folder"], slurm)
+        slurm, limits = saved.get("slurm", {}), saved.get("limits", {})
+        return cls(learners, streams, tuple(saved["seeds"]), saved["module_folder"], slurm, limits)

@@ -60,22 +60,27 @@ def planned_learners(tables: list[Table]) -> list[PlannedLearner]:
             for parameters, place in grid(others):
                 variants, place = [], parameters.pop(PLACE, place)
                 for one in lambdas:
-                    variants.append(_variant(kind.parse(parameters | one)))
+                    variants.append(_variant(parsed := kind.parse(parameters | one)))
                     plan_bytes += len(json.dumps(variants[-1].parameters))
                     if plan_bytes > _MOST_PLAN_BYTES:
                         raise InputError(f"its settings fill over {_MOST_PLAN_BYTES >> 20} MiB")
-                learners.append(_learner(table["name"], place, variants))
+                learners.append(_learner(table["name"], place, variants, parsed))
         except InputError as error:
             raise InputError(f"learner {table['name']!r}: {error}") from None
     return learners
 
 
-def _learner(name: str, place: Table, variants: list[Variant]) -> PlannedLearner:
+def _learner(
+    name: str, place: Table, variants: list[Variant], settings: LearnerSettings
+) -> PlannedLearner:
     variants = sorted(variants, key=lambda variant: variant.lambda_value or 0)
     for one, following in itertools.pairwise(variants):
         if one.lambda_value == following.lambda_value:
             raise InputError(f"lambda: {one.lambda_value} is listed twice")
-    return PlannedLearner(name, to_jsonable_python(place), tuple(variants))
+    family = variants[0].fingerprint
+    if variants[0].lambda_value is not None:
+        family = settings_fingerprint(settings.model_copy(update={"lambda_value": 1}))
+    return PlannedLearner(name, to_jsonable_python(place), tuple(variants), family)
 
 
 def _lambda_axis(table: Table) -> list[Any]:

@@ -18,7 +18,7 @@ from rhosweep.sweep.axes import grid_size
 from rhosweep.sweep.case_studies import read_like, sole_study, with_study_options
 from rhosweep.sweep.data_folder import found_in, require_files
 from rhosweep.sweep.frames import with_frame_saved
-from rhosweep.sweep.identity import find_modules_in, reload_edited_modules, settings_fingerprint
+from rhosweep.sweep.identity import find_modules_in, settings_fingerprint
 from rhosweep.sweep.overrides import Overrides
 from rhosweep.sweep.plain import plain
 from rhosweep.sweep.plan import MOST_RUNS, Plan, PlannedStream
@@ -67,7 +67,6 @@ def make_plan(
     overrides = Overrides.parse(plain(options))
     sweep, folder = read_sweep(source)
     find_modules_in(str(folder))
-    reload_edited_modules()
     seeds = overrides.seeds or seed_list(sweep.seeds)
     tables = learner_tables(sweep, overrides)
     streams = _streams(sweep, overrides, folder, out)
@@ -80,8 +79,8 @@ def make_plan(
     learners = tuple(planned_learners(tables))
     _check_names("learner", (learner.label for learner in learners))
     _check_names("stream", (stream.name for stream in streams))
-    slurm = to_jsonable_python(sweep.slurm)
-    return Plan(learners, tuple(map(_planned, streams)), tuple(seeds), str(folder), slurm)
+    slurm, limits = to_jsonable_python(sweep.slurm), {one.name: one.instances for one in streams}
+    return Plan(learners, tuple(map(_planned, streams)), tuple(seeds), str(folder), slurm, limits)
 
 
 def lone_stream(entry: Any, instances: int | str | None, seed: int) -> NamedStream:

@@ -14,9 +14,9 @@ from rhosweep.data_gen.stream import MOST_INSTANCES
 from rhosweep.errors import InputError, unknown
 from rhosweep.paths import PathLike, user_path
 from rhosweep.settings import Settings
-from rhosweep.sweep.manifest import read_plan
+from rhosweep.sweep.manifest import FRAMES, read_plan
 from rhosweep.sweep.plain import MOST_DEPTH, plain
-from rhosweep.sweep.plan import Plan, PlannedLearner
+from rhosweep.sweep.plan import Plan, PlannedLearner, PlannedStream
 
 BUILT_IN = {
     name: Path(__file__).with_name(f"{name}.toml")
@@ -94,7 +94,7 @@ def read_sweep(source: PathLike | Mapping[str, Any]) -> tuple[SweepFile, Path]:
     if is_folder(source):
         plan = read_plan(path)
         home = Path(plan.module_folder or ".")
-        return _sweep_of(plan), home if os.path.isdir(home) else Path.cwd()  # noqa: PTH112
+        return _sweep_of(plan, path), home if os.path.isdir(home) else Path.cwd()  # noqa: PTH112
     if not (path.suffix or os.path.lexists(path)) and path.name == name:
         raise unknown("sweep", name, [*BUILT_IN, *map(str, Path().glob("*.toml"))])
     hint = "" if path.suffix == ".toml" else f". For a data file: paper --streams {name}"
@@ -115,15 +115,24 @@ def _built_in(source: PathLike) -> Path | None:
     return None if is_file else BUILT_IN.get(os.fspath(source).casefold())
 
 
-def _sweep_of(plan: Plan) -> SweepFile:
+def _sweep_of(plan: Plan, folder: Path) -> SweepFile:
     generated = [stream.instances for stream in plan.streams if "path" not in stream.parameters]
     return SweepFile(
         instances=max(generated, default=None),
         seeds=list(plan.seeds),
-        streams=[{**s.parameters, "name": s.name, LENGTH: s.instances} for s in plan.streams],
+        streams=[_entry_of(stream, plan, folder) for stream in plan.streams],
         learners=list(map(_table_of, plan.learners)),
         slurm=plan.slurm,
     )
+
+
+def _entry_of(stream: PlannedStream, plan: Plan, folder: Path) -> dict[str, Any]:
+    entry = {**stream.parameters, "name": stream.name}
+    path = Path(str(entry.get("path")))
+    # The folder may have been moved or merged since it saved a frame.
+    if path.parent.name == FRAMES and os.path.isfile(own := folder / FRAMES / path.name):  # noqa: PTH113
+        entry["path"] = str(own.absolute())
+    return entry | {LENGTH: plan.limits.get(stream.name, stream.instances)}
 
 
 def _table_of(learner: PlannedLearner) -> dict[str, Any]:

@@ -2,13 +2,16 @@
 
 import shutil
 import sys
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import rhosweep
 from rhosweep.analysis.reducer import reduce
 from rhosweep.errors import InputError
 from rhosweep.jobs.slurm.settings import slurm_settings
+from rhosweep.learners.forest.settings import ForestSettings
 from rhosweep.sweep.manifest import read_plan, write_manifest
 from rhosweep.sweep.merge import merge_folders
 from rhosweep.sweep.planner import make_plan
@@ -52,6 +55,16 @@ def test_a_folder_stands_for_its_sweep(tmp_path, options):
 def test_a_file_that_was_read_whole_still_is(tmp_path):
     write_manifest(tmp_path / "out", make_plan(SWEEP | {"instances": 2}, streams="SEA,./a.csv"))
     assert [stream.instances for stream in make_plan("out").streams] == [2, 6]
+    (tmp_path / "a.csv").write_text("x,class\n" + "0.5,a\n1.5,b\n" * 30)
+    assert [stream.instances for stream in make_plan("out").streams] == [2, 60]
+
+
+def test_a_frame_goes_with_its_folder(tmp_path):
+    plan = make_plan("paper", tmp_path / "out", streams=(np.eye(4), [0, 1, 0, 1]))
+    write_manifest(tmp_path / "out", plan)
+    merge_folders([tmp_path / "out"], tmp_path / "merged")
+    shutil.rmtree(tmp_path / "out")
+    assert make_plan("merged").streams[0].fingerprint == plan.streams[0].fingerprint
 
 
 def test_run_goes_on_in_the_folder_that_it_is_given():
@@ -69,18 +82,46 @@ def test_a_stream_that_is_left_out_need_not_load():
             make_plan(sweep, streams=name)
 
 
-def test_a_default_that_was_edited_since_its_import_counts(tmp_path):
-    source = "from tests.sweep.toys import GuessSettings\nclass Mine(GuessSettings): decay: int = "
+@pytest.fixture
+def edit(tmp_path):
+    """Writes the module `edited`, whose learner `Mine` has this default."""
+
+    def write(decay, folder=tmp_path):
+        source = "from tests.sweep.toys import GuessSettings\nclass Mine(GuessSettings): decay: int"
+        (folder / "edited.py").write_text(f"{source} = {decay}")
+
+    yield write
+    sys.modules.pop("edited", None)
+
+
+def test_a_default_that_was_edited_since_its_import_counts(edit):
+    for decay in (1, 2):
+        edit(decay)
+        (learner,) = make_plan("paper", learners="edited:Mine").learners
+        assert learner.variants[0].parameters["decay"] == decay
+    edit("")
+    with pytest.raises(InputError, match="syntax"):
+        make_plan("paper", learners="edited:Mine")
+
+
+def test_each_sweep_file_gets_the_module_beside_it(tmp_path, edit):
+    for decay in (1, 2):
+        (folder := tmp_path / str(decay)).mkdir()
+        (folder / "s.toml").write_text('streams = "SEA"\nlearners = "edited:Mine"')
+        edit(decay, folder)
+    plans = [make_plan(f"{decay}/s.toml") for decay in (1, 2, 1)]
+    assert [plan.learners[0].variants[0].parameters["decay"] for plan in plans] == [1, 2, 1]
+
+
+def test_generate_writes_an_edited_stream_as_it_is_now(tmp_path):
     try:
-        for decay in (1, 2):
-            (tmp_path / "edited.py").write_text(f"{source}{decay}")
-            (learner,) = make_plan("paper", learners="edited:Mine").learners
-            assert learner.variants[0].parameters["decay"] == decay
-        (tmp_path / "edited.py").write_text(source)
-        with pytest.raises(InputError, match="syntax"):
-            make_plan("paper", learners="edited:Mine")
+        for value in (3, 4):
+            source = f"def rows(): return [({{'x': {value}}}, 'a'), ({{'x': 0}}, 'b')]"
+            (tmp_path / "edited_rows.py").write_text(source)
+            rhosweep.generate("edited_rows:rows", "rows.csv")
+            assert (tmp_path / "rows.csv").read_text().splitlines()[1].startswith(str(value))
     finally:
-        sys.modules.pop("edited", None)
+        sys.modules.pop("edited_rows", None)
 
 
 def test_what_was_edited_since_the_last_plan_is_named(tmp_path, caplog):
@@ -119,7 +160,7 @@ def test_folders_with_parts_of_one_sweep_are_pooled(tmp_path):
     [
         ({}, {"instances": 5}, "stream 'SEA'"),
         ({}, {"trees": 5, "lambdas": 3}, "learner 'arf'"),
-        ({"learners": LEARNER}, {"learners": LEARNER, "lambdas": 3}, "no λ in both"),
+        ({}, {"trees": 5}, "learner 'arf'"),
     ],
 )
 def test_folders_of_other_settings_are_not_pooled(tmp_path, first, second, cause):
@@ -127,6 +168,30 @@ def test_folders_of_other_settings_are_not_pooled(tmp_path, first, second, cause
     with pytest.raises(InputError, match=cause):
         merge_folders(folders, tmp_path / "both")
     assert not (tmp_path / "both").exists()
+
+
+def test_other_lambdas_are_pooled_only_if_the_code_was_the_same(tmp_path, edit, monkeypatch):
+    edit(1)
+    options = {"learners": "arf,edited:Mine", "lambdas": 3}
+    first = finished(tmp_path / "a", **options | {"lambdas": 2})
+    merge_folders([first, finished(tmp_path / "b", **options)], tmp_path / "both")
+    assert places(tmp_path / "both") == [("SEA", 1, 2), ("SEA", 1, 3)] * 2
+    edit("1  # Another idea.")
+    with pytest.raises(InputError, match="'Mine' has other settings or code"):
+        merge_folders([first, finished(tmp_path / "c", **options)], first)
+    monkeypatch.setattr(ForestSettings, "algorithm_version", 99)
+    with pytest.raises(InputError, match="'arf' has other settings or code"):
+        merge_folders([first, finished(tmp_path / "d", **options)], first)
+
+
+def test_the_earliest_plans_need_a_lambda_in_common_for_a_users_class(tmp_path):
+    plan = make_plan("paper", streams="SEA", lambdas=3, seeds=1, learners=f"arf,{LEARNER}")
+    unnamed = tuple(replace(learner, family=None) for learner in plan.learners)
+    write_manifest(old := tmp_path / "old", replace(plan, learners=unnamed))
+    merge_folders([finished(tmp_path / "a"), old], tmp_path / "both")
+    assert read_plan(tmp_path / "both").run_count == 4
+    with pytest.raises(InputError, match="no λ in both"):
+        merge_folders([old, finished(tmp_path / "b", learners=LEARNER)], old)
 
 
 def test_one_folder_gets_back_the_earlier_plans_that_ran_and_fit(tmp_path, caplog):

@@ -17,7 +17,7 @@ from tests.sweep.toys import LEARNER, GuessSettings, coin, guesses
         (GuessSettings, LEARNER),
         ({"kind": GuessSettings, "lambda": np.arange(1, 3)}, {"kind": LEARNER, "lambda": [1, 2]}),
         (naive_bayes.GaussianNB(), "river:naive_bayes.GaussianNB"),
-        (rhosweep.AdaptiveRandomForest(trees=3, seed=5), {"trees": 3}),
+        (rhosweep.AdaptiveRandomForest(seed=5), {"trees": 10, "missing_at_split": "busiest"}),
         (rhosweep.DAE(base="knn"), {"kind": "dae", "base": "knn"}),
         (
             ensemble.BaggingClassifier(naive_bayes.GaussianNB(), n_models=3),
@@ -33,6 +33,22 @@ def test_a_class_or_model_plans_as_its_table_does(given, written):
     assert make_plan("paper", learners=[given]) == make_plan("paper", learners=[written])
     sweeps = ({"streams": "SEA", "learners": learner} for learner in (given, written))
     assert len({make_plan(sweep).id for sweep in sweeps}) == 1
+
+
+def test_a_forest_keeps_its_trees_in_a_sweep_of_more():
+    sweep = {"streams": "SEA", "learners": {"trees": 100, "lambda": [1, 2]}}
+    (learner,) = make_plan(sweep, learners=rhosweep.AdaptiveRandomForest(trees=10)).learners
+    assert [variant.parameters["trees"] for variant in learner.variants] == [10, 10]
+
+
+class Forgetful(tree.HoeffdingTreeClassifier):
+    def __init__(self, **arguments):
+        super().__init__(**arguments)
+
+
+def test_a_model_that_does_not_keep_its_arguments_is_refused():
+    with pytest.raises(InputError, match="cannot rebuild this Forgetful"):
+        make_plan("paper", learners=Forgetful(grace_period=5))
 
 
 def test_a_list_that_a_model_was_given_is_no_axis():
@@ -69,5 +85,7 @@ def test_frames_and_arrays_are_streams(tmp_path):
     assert ids == outcome.report.runs["id"].tolist()
     assert rhosweep.generate(frame[["x", "side"]], tmp_path / "frame.csv") == 200
     assert rhosweep.inspect(frame, target="side").rows == 200
+    beside = make_plan("paper", streams=(frame[["x", "side"]], "SEA"))
+    assert [stream.name for stream in beside.streams] == ["data", "SEA"]
     with pytest.raises(InputError, match="features and labels"):
         make_plan("paper", streams=(x[:, None], y[1:]))
