@@ -129,7 +129,7 @@ class FileSettings(CachedSettings, ReadOptions):
 
         dropped = self.dropped(table)
         key = None if self.order_by is None else table.find(self.order_by, "`order_by` column")
-        notes: list[str] = []
+        notes = list(table.notes)
         if self.target is None:
             free = [c for c in table.columns if c.place not in dropped and c is not key]
             target = default_target(table.select(free or table.columns[-1:]), notes)

@@ -4,18 +4,23 @@ import contextlib
 import gzip
 import hashlib
 import io
-import json
 import stat
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+import chardet
+
 from rhosweep.data_gen.files.table import fault, quoted
 
 LONGEST_LINE = 16_000_000
 BLOCK_CHARACTERS = 2**19
 _GZIP_MAGIC = b"\x1f\x8b"
+_SAMPLE_BYTES = 2**20
+WESTERN = "cp1252"
+# Given more code pages, chardet reads España as Espańa, and £5 as Ł5.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", WESTERN)
 
 
 class Lines(NamedTuple):
@@ -40,7 +45,7 @@ def reading(path: Path) -> Iterator[None]:
     except UnicodeDecodeError as error:
         near = error.object[max(0, error.start - 20) : error.end + 20].decode(errors="replace")
         cause = f"this is not {error.encoding} text, near {quoted(near)}. Save it as UTF-8, or set "
-        raise fault(path, f"{cause}`encoding`, such as cp1252 for Western Windows") from None
+        raise fault(path, f"{cause}`encoding`, such as shift_jis") from None
     except UnicodeError as error:
         raise fault(path, f"cannot decode the text; change `encoding` ({error})") from None
 
@@ -51,11 +56,21 @@ def content_hash(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def detect_encoding(path: Path) -> str:
+    """chardet's answer for the first part of the file that is not ASCII."""
+    with reading(path), _open_bytes(path) as file:
+        blocks = iter(lambda: file.read(_SAMPLE_BYTES) + file.readline(_SAMPLE_BYTES), b"")
+        sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
+    found = chardet.detect(
+        sample, max_bytes=2 * _SAMPLE_BYTES, compat_names=False, include_encodings=_ENCODINGS
+    )
+    return found["encoding"] or "utf-8"
+
+
 @contextlib.contextmanager
 def open_text(path: Path, encoding: str | None) -> Iterator[io.TextIOWrapper]:
-    """With no `encoding`, the file is UTF-8, or UTF-16 or UTF-32 as its first bytes show."""
     with reading(path), _open_bytes(path) as file:
-        yield io.TextIOWrapper(file, encoding or json.detect_encoding(file.peek(4)))
+        yield io.TextIOWrapper(file, encoding or detect_encoding(path))
 
 
 def read_lines(path: Path, encoding: str | None) -> Iterator[Lines]:

@@ -12,7 +12,7 @@ FILE_OPTIONS: dict[str, tuple[Any, str, str]] = {
     "shuffle": (bool, "", "Give each seed its own order of the rows."),
     "text_columns": (int, "N", "Features per text column."),
     "text_weights": (str, "KIND", "counts or tf-idf."),
-    "encoding": (str, "NAME", "For text that is not Unicode, such as cp1252."),
+    "encoding": (str, "NAME", "For text that is neither Unicode nor Windows-1252."),
     "separator": (str, "MARK", "What separates cells, such as ';' or tab."),
     "header": (bool, "", "Whether the first row names the columns."),
     "decimal": (str, "MARK", "The decimal mark: '.' or ','."),

@@ -54,7 +54,7 @@ SAVED = {
     "a dash and #N/A": CLEAN.replace("\n,", "\n-,").replace(",,", ",#N/A,"),
     "letter case": CLEAN.replace("\n,Zürich,p", "\n,ZÜRICH,p"),
     "mixed line ends": CLEAN.replace("\n", "\r\n", 2).replace("p\n", "p\r").rstrip(),
-    **{code: CLEAN.encode(code) for code in ("utf-8-sig", "utf-16", "utf-16-le")},
+    **{code: CLEAN.encode(code) for code in ("utf-8-sig", "utf-16", "utf-16-le", "cp1252")},
     "gzipped UTF-16": gzip.compress(EUROPEAN.encode("utf-16")),
 }
 

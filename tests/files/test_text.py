@@ -23,13 +23,17 @@ def test_unicode_needs_no_option(save, encoding):
 
 
 @pytest.mark.parametrize("plain_rows", [0, 50_000])
-@pytest.mark.parametrize(("encoding", "word"), [("cp1252", "España"), ("cp1251", "Москва")])
-def test_a_code_page_is_never_guessed(save, encoding, word, plain_rows):
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
+@pytest.mark.parametrize("word", ["España", "à", "25°C", "“so”", "£5 or 6 €"])
+def test_one_western_word_is_read_right_however_late(save, encoding, word, plain_rows):
     content = "name,y\n" + "the plain name of a product,0\n" * plain_rows + f"{word},1\n"
-    path = save(content.encode(encoding), "a.csv")
-    assert "Save it as UTF-8, or set `encoding`" in refusal(path)
-    assert word.encode(encoding).decode(errors="replace") in refusal(path)
-    assert rows_of(path, encoding=encoding)[1][-1] == (word, 1)
+    assert rows_of(save(content.encode(encoding), "a.csv"))[1][-1] == (word, 1)
+
+
+@pytest.mark.parametrize("encoding", [None, "cp1252"])
+def test_a_code_page_that_was_not_named_gets_a_warning(save, caplog, encoding):
+    FileSettings(path=save(with_class("café").encode("cp1252")), encoding=encoding).check()
+    assert ("Windows-1252" in caplog.text) == (encoding is None)
 
 
 def test_any_encoding_can_be_named(save):
