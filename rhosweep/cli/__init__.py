@@ -1,5 +1,7 @@
 """The command line. A command parses, calls one function of `rhosweep.api` and prints."""
 
+import atexit
+import gc
 import io
 import sys
 
@@ -8,6 +10,9 @@ from rhosweep.errors import InputError
 
 def main() -> None:
     """Exit with 0 when done, 1 if a run failed or could not be saved, and 2 on bad input."""
+    # Imports make a million lasting objects. Sifting them again and again is a fifth of a report.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     from rhosweep.cli.commands import app
 
     # A batch job's locale may have no λ.
