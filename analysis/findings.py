@@ -51,8 +51,10 @@ def analyse(sweeps: Sequence[Path], out: Path, basis: Basis, only: Selection) ->
     finished = [one.runs for one in reduced]
     runs = combined(sweeps, finished, finished)
     expected = combined(sweeps, [_expected(one, basis) for one in reduced], finished)
+    emptied: list[str] = []
     if only:
         rows, done = only.rows(expected), expected["cpu_seconds"].notna().to_numpy()
+        emptied = only.emptied(expected, rows)
         runs = runs.iloc[(done.cumsum() - 1)[rows[done[rows]]]].reset_index(drop=True)
         expected = expected.iloc[rows].reset_index(drop=True)
     missing = expected.loc[expected["cpu_seconds"].isna(), RUN].reset_index(drop=True)
@@ -61,6 +63,8 @@ def analyse(sweeps: Sequence[Path], out: Path, basis: Basis, only: Selection) ->
     means = seed_means(expected, basis)
     rho = rho_of_means(means)
     notes = _gaps(reduced, missing, len(expected))
+    if emptied:
+        notes.append(f"Left out, with no run of the chosen λs and seeds: {listed(emptied)}.")
     if len(runs):
         # Beside learners that have no λ, one value of it is a setting and not a failed grid.
         of_methods = rho.rho.empty and basis.along == "lambda" and runs["lambda"].isna().any()

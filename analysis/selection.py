@@ -45,6 +45,12 @@ class Selection:
         order = np.lexsort(ranks)
         return order[kept[order]]
 
+    def emptied(self, planned: pd.DataFrame, rows: np.ndarray) -> list[str]:
+        """The learners that `lambdas` and `seeds` leave without any of these `rows`."""
+        named = Selection(self.learners, self.streams).rows(planned)
+        learners = planned["learner"]
+        return list(pd.Index(learners.iloc[named].unique()).drop(learners.iloc[rows].unique()))
+
 
 def _ranks(column: str, runs: pd.DataFrame, given: str | Sequence[str] | None) -> np.ndarray:
     """Of each run's name among those asked for, or -1."""

@@ -40,6 +40,12 @@ def test_a_name_stands_for_its_settings_and_lambdas_spare_learners_without_one(s
     assert not any("No seed" in note or "Left out" in note for note in found.notes)
 
 
+def test_a_learner_that_lacks_the_chosen_lambda_is_not_dropped_in_silence(sweep):
+    note = "Left out, with no run of the chosen λs and seeds: arf(trees=9)."
+    assert note in report(sweep, learners="arf,tree", lambdas="3").notes
+    assert not any("Left out" in one for one in report(sweep, learners="tree", lambdas="3").notes)
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

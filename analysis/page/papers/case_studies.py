@@ -102,7 +102,8 @@ def _against_baselines(report: Report, stream: str) -> Iterator[str]:
         lead = others.max() - baselines.max()
         learner, value = others.idxmax()
         best = report.means.basis.contender(learner, value)
+        gap = f"{abs(lead):.2f} points {'above' if lead > 0 else 'below'}"
         yield (
-            f"The highest-scoring learner, {best}, is {abs(lead):.2f} points "
-            f"{'above' if lead > 0 else 'below'} the better baseline, {baselines.idxmax()[0]}."
+            f"The highest-scoring learner, {best}, is {gap if round(lead, 2) else 'level with'} "
+            f"the better baseline, {baselines.idxmax()[0]}."
         )
