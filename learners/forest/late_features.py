@@ -82,3 +82,4 @@ def observe_late_features(rules: Address, workspace: Address, members: Address, 
         for index in range(tree.node_count):
             if has_observers(record_of(tree, index)):
                 _observe_all(tree, index)
+        tree.overfull = False  # Or the next prediction would repack the tree, and so change it.

@@ -138,6 +138,17 @@ def test_a_widened_tree_keeps_to_its_memory_limit():
     assert np.all(sizes["node_capacity"] + sizes["record_capacity"] <= 0.01 * 2**20)
 
 
+def test_predicting_changes_no_tree_that_was_widened_at_its_memory_limit():
+    table = {"kind": "hoeffding-tree", "grace_period": 20, "tree_memory_mib": 0.01}
+    features, labels = drifting([None] * 40, noise=0)
+    asked, left_alone = (built(table | {"tie_threshold": 1}, schema_of([None])) for _ in "ab")
+    for tree in (asked, left_alone):
+        predictions(tree, features[:500, :1], labels[:500])
+        tree.widen(schema_of([None] * 40))
+    asked.predict_proba(features[:1])
+    assert asked.counters() == left_alone.counters()
+
+
 @pytest.mark.parametrize("kind", ["dae", "awe", "lfr", "ocdd", "window-forest"])
 def test_a_widened_learner_learns_what_is_new(kind):
     grown, whole, labels = widened_and_whole({"kind": kind}, [None, 3, 4], 2)
