@@ -83,11 +83,12 @@ def run(
 
 def out_folder(sweep: Sweep, out: PathLike | None) -> Path:
     """A sweep that is given as its folder goes on there."""
-    from rhosweep.sweep.sweep_file import is_folder
+    from rhosweep.sweep.sweep_file import is_folder, read_sweep
 
     if out is not None:
         return user_path(out)
     if isinstance(sweep, Mapping) or not is_folder(sweep):
+        read_sweep(sweep)  # It may be a mistyped folder.
         raise InputError("give a folder for the results, as --out DIR")
     return user_path(sweep)
 

@@ -4,9 +4,9 @@ import contextlib
 import functools
 import hashlib
 import importlib
+import pkgutil
 import sys
 from collections.abc import Iterator, Mapping
-from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +32,7 @@ def settings_fingerprint(settings: LearnerSettings | StreamSettings) -> str:
 
 
 def find_modules_in(folder: str | None) -> None:
-    """Let `my.module:MySettings` be found in `folder`, which hides no installed module."""
+    """Let `my.module:MySettings` be found in `folder`, as it is now. It hides no installed one."""
     if folder and (folder in _module_folders or folder not in sys.path):
         _put_before_earlier_folders(folder)
     _reload_edited_modules()
@@ -43,11 +43,12 @@ def _put_before_earlier_folders(folder: str) -> None:
     earlier = [one for one in _module_folders if one != folder and one in sys.path]
     _module_folders[:] = [folder, *earlier]
     sys.path[:] = [*(one for one in sys.path if one not in _module_folders), *_module_folders]
-    for name in list(sys.modules) if earlier else ():
-        source = str(getattr(sys.modules[name], "__dict__", {}).get("__file__"))
-        top = name.partition(".")[0]
-        homes = tuple(str(Path(one, top)) + end for one in earlier for end in (".py", "/"))
-        if source.startswith(homes) and PathFinder.find_spec(top, [folder]):
+    here = {found.name for found in pkgutil.iter_modules([folder])} if earlier else set()
+    for name in [name for name in sys.modules if name.partition(".")[0] in here]:
+        # The entry of `sys.path` that it came from.
+        source = Path(getattr(sys.modules[name], "__file__", None) or "")
+        above = source.parents[name.count(".") + (source.stem == "__init__") :]
+        if above and str(above[0]) in earlier:
             del sys.modules[name]
 
 

@@ -72,6 +72,9 @@ def test_run_goes_on_in_the_folder_that_it_is_given():
     runs = rhosweep.run("out", seeds=2, workers=1, progress=False).report.runs
     assert runs["seed"].tolist() == [1, 1, 1, 2, 2, 2]
     assert runs["attempt"][:3].equals(first["attempt"])
+    for sweep, cause in [("./uot", "uot: No such file"), ("paper", "--out")]:
+        with pytest.raises(InputError, match=cause):
+            rhosweep.run(sweep)
 
 
 def test_a_stream_that_is_left_out_need_not_load():
