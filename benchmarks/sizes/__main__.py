@@ -2,6 +2,7 @@
 
 import argparse
 import multiprocessing
+import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -11,7 +12,7 @@ from typing import Any
 import benchmarks.sizes
 from benchmarks.markdown import markdown
 from benchmarks.process import RHOSWEEP, measure
-from benchmarks.sizes import commands
+from benchmarks.sizes import cluster, commands
 from benchmarks.sizes.inputs import made
 
 Rows = Iterator[dict[str, str]]
@@ -45,6 +46,14 @@ def command_rows(scratch: Path, wanted: Wanted) -> Rows:
                 "10× s": f"{large:.2f}",
                 "Growth": f"{large / usual:.1f}×",
                 "Peak GB": f"{peak / 1e9:.2f}",
+            }
+
+
+def cluster_rows(scratch: Path, wanted: Wanted) -> Rows:
+    if wanted("submit cancel") and shutil.which("sbatch"):
+        for command, seconds in cluster.seconds_by_size(scratch).items():
+            yield {"On a local Slurm": f"`{command}`"} | {
+                f"{runs:,} runs, s": f"{taken:.2f}" for runs, taken in seconds.items()
             }
 
 
@@ -89,7 +98,7 @@ def main() -> None:
     parser.add_argument("words", nargs="*")
     words = parser.parse_args().words or [""]
     with tempfile.TemporaryDirectory() as scratch:
-        for part in (command_rows, analysis_rows, learner_rows):
+        for part in (command_rows, cluster_rows, analysis_rows, learner_rows):
             if rows := list(part(Path(scratch), lambda name: any(w in name for w in words))):
                 print(markdown(rows), end="\n\n", flush=True)
 

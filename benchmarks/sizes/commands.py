@@ -45,6 +45,7 @@ def _instances(count: int) -> dict[str, Any]:
 
 _READ = {"arff": 500_000, "csv": 500_000, "csv.gz": 500_000, "parquet": 500_000}
 _READ |= {"jsonl": 100_000, "xlsx": 20_000}
+_DOMAINS = ("reviews.7.csv", "reviews.8.csv", "reviews.9.csv")
 
 COMMANDS = {
     "plan": Command("plan", ("=paper",), "runs", 20, 600, _seeds),
@@ -53,6 +54,7 @@ COMMANDS = {
     "run, short runs": Command("run", ("=paper",), "runs", 20, 120, _short_runs, out=""),
     "status": Command("status", ("results",), "runs", 30, 600),
     "report": Command("report", ("results",), "runs", 30, 600),
+    "merge": Command("merge", ("results",), "runs", 30, 600, out=""),
     "rho": Command("rho", ("timings.csv",), "rows", 30, 600),
     **{
         f"generate .{suffix}": Command(
@@ -64,7 +66,8 @@ COMMANDS = {
         f"inspect .{suffix}": Command("inspect", (f"rows.{suffix}",), "rows", 1000, usual)
         for suffix, usual in _READ.items()
     },
-    "context": Command("context", ("reviews.csv", "reviews.new.csv"), "reviews", 200, 5000),
+    "context": Command("context", _DOMAINS[:2], "reviews", 200, 5000),
+    "context-experiments": Command("context-experiments", _DOMAINS, "reviews", 200, 1000),
 }
 
 ANALYSES: dict[str, Callable[[Any], object]] = {
@@ -94,7 +97,7 @@ def call_seconds(label: str, scratch: Path) -> float:
     for size in (2 * command.small, command.small):
         inputs, options = command.arguments(scratch, size)
         started = time.perf_counter()
-        getattr(rhosweep, command.name)(*inputs, **options, **quiet)
+        getattr(rhosweep, command.name.replace("-", "_"))(*inputs, **options, **quiet)
     return time.perf_counter() - started
 
 

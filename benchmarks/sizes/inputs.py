@@ -64,7 +64,7 @@ def _rows(path: Path, rows: int) -> None:
 def _reviews(path: Path, count: int) -> None:
     from benchmarks.context import write
 
-    write(str(path), str(count), "8" if ".new" in path.suffixes else "7")
+    write(str(path), str(count), path.suffixes[0][1:])  # The first suffix is the seed.
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from benchmarks.forest import trial
 from benchmarks.sizes.inputs import STREAM
 
 SMALL = 1000
-_DICTS = 5000
+_DICTS = 3000
 
 
 class Learner(NamedTuple):
@@ -28,13 +28,13 @@ LEARNERS = {
     "awe": Learner(10**5, "AWE"),
     "aee": Learner(10**5, "AEE"),
     "oza-adwin": Learner(10**5, "OzaBagADWIN"),
-    "block-ensemble": Learner(10**4, "BlockEnsemble"),
+    "block-ensemble": Learner(1500, "BlockEnsemble"),
     "lfr": Learner(10**5, "WithDetector"),
-    "window-forest": Learner(10**4),
-    "ocdd": Learner(10**4),
+    "window-forest": Learner(5000),
+    "ocdd": Learner(5000),
     "adwin": Learner(10**5),
-    "moa-arf": Learner(10**4),
-    "river-arf": Learner(10**4),
+    "moa-arf": Learner(5000),
+    "river-arf": Learner(5000),
     "river:tree.HoeffdingTreeClassifier": Learner(10**4),
 }
 
