@@ -77,7 +77,8 @@ class Predictor(Learner):
 
     def choice_on_row(self, row: Row, classes: int) -> int:
         """The one with most votes among the first `classes`."""
-        return self.vote_on_row(row)[:classes].argmax()  # type: ignore[return-value]
+        votes = self.vote_on_row(row)
+        return (votes if len(votes) == classes else votes[:classes]).argmax()  # type: ignore[return-value]
 
     def learn_row(self, row: Row, label: int, weight: float) -> None:
         weights = None if weight == 1 else np.array([weight], np.float64)

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from functools import partial
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -104,16 +105,17 @@ class Forest:
 
     def run(self, rows: int, learning: bool) -> None:
         """Vote on the first `rows` in `buffers`, and perhaps learn them. This spoils features."""
-        buffers = self.buffers
-        fault = self._admit(self.rules_address, buffers.chunk, rows, self.position, learning)
+        buffers, rules, trees = self.buffers, self.rules_address, self.settings.trees
+        fault = self._admit(rules, buffers.chunk, rows, self.position, learning)
         if fault != ALL_ADMITTED:
             row, feature = divmod(fault, len(self._columns))
             raise ValueError(f"feature {feature} has no level {buffers.features[row, feature]:g}")
         # Waking a thread takes as long as a few hundred updates.
-        if self.threads > 1 and rows * self.settings.trees > 5000:
+        if self.threads > 1 and rows * trees > 5000:
             outcome = self._run_in_threads(rows)
         else:
-            outcome = self._run_members(buffers.workspaces[0], 0, self.settings.trees)
+            members, workspace = self.members.address, buffers.workspaces[0]
+            outcome = self._kernel(rules, buffers.chunk, members, workspace, 0, trees)
         if outcome == OUT_OF_MEMORY:
             raise MemoryError("the system has no memory left for the forest's trees")
         if outcome:
@@ -123,14 +125,11 @@ class Forest:
     def events(self) -> NDArray[np.void]:
         return np.sort(np.concatenate(self._events))
 
-    def _run_members(self, workspace: int, first: int, end: int) -> int:
-        chunk, members = self.buffers.chunk, self.members.address
-        return self._kernel(self.rules_address, chunk, members, workspace, first, end)
-
     def _run_in_threads(self, rows: int) -> int:
         ends = np.linspace(0, self.settings.trees, self.threads + 1).astype(int).tolist()
+        run = partial(self._kernel, self.rules_address, self.buffers.chunk, self.members.address)
         with ThreadPoolExecutor(self.threads) as pool:
-            outcomes = list(pool.map(self._run_members, self.buffers.workspaces, ends, ends[1:]))
+            outcomes = list(pool.map(run, self.buffers.workspaces, ends, ends[1:]))
         self.buffers.sum_votes(rows)
         return OUT_OF_MEMORY if OUT_OF_MEMORY in outcomes else sum(outcomes)
 
@@ -143,7 +142,10 @@ class Forest:
     def _attach(self) -> None:
         """Set up all that holds an address, and so cannot be saved."""
         settings = self.settings
-        self._admit, self._kernel = admit(), run_members()
+        # They take only integers, and checking those types would be half the cost of a call.
+        self._admit, self._kernel = (
+            each.get_overload(each.signatures[0]) for each in cast(Any, (admit(), run_members()))
+        )
         self._poisson = poisson_tables(settings.lambda_value) if self._resample else ALWAYS_ONE
         lowest, bounds, guide = self._poisson
         rules = settings.model_dump() | {
