@@ -21,9 +21,9 @@ from rhosweep.sweep.manifest import MANIFEST
 MOST_VERDICTS = 100
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Report:
-    """What `report` found, and where it wrote that."""
+    """What `report` found, and where it wrote that. Prints as its verdicts and notes."""
 
     sweeps: tuple[Path, ...]
     out: Path
@@ -43,6 +43,10 @@ class Report:
     """What is missing or was left out, and the audit's findings if ρ rests on time."""
     summary: tuple[str | Table, ...] = ()
     """What the terminal shows of the page, besides ρ and the verdicts."""
+
+    def __repr__(self) -> str:
+        parts = [repr(self.verdicts), *self.notes, f"The report is {self.out / 'index.html'}"]
+        return "\n".join(filter(None, parts))
 
 
 def analyse(sweeps: Sequence[Path], out: Path, basis: Basis, only: Selection) -> Report:

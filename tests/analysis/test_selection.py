@@ -74,3 +74,10 @@ def test_the_spread_is_the_standard_deviation_over_seeds(tmp_path):
     text = (found.out / "tables/learners-accuracy-sd.tex").read_text()
     assert r"\label{tab:learners-accuracy-sd}" in text
     assert (found.out / "tables/learners-accuracy-sd.tabular.tex").read_text() in text
+
+
+def test_a_report_prints_as_its_verdicts_and_notes(sweep):
+    found = report(sweep, learners="arf(trees=9)")
+    lines = repr(found).splitlines()
+    assert lines[0] == f"arf(trees=9): {found.verdicts['arf(trees=9)'].headline}"
+    assert found.notes[0] in lines and lines[-1].endswith("chosen/index.html")
