@@ -1,6 +1,5 @@
 """Where trials run, and which of them need not run again."""
 
-import functools
 import json
 import multiprocessing
 import sys
@@ -59,19 +58,18 @@ class Bench:
                 run["cpu_seconds"],
                 int(run["model_bytes"]),
             )
-            for run in self._sweep
-            if run["learner"] == kind
+            for run in self._sweep(kind)
         }
 
-    @functools.cached_property
-    def _sweep(self) -> list[Table]:
-        folder = self.folder / "streams"
+    def _sweep(self, kind: str) -> list[Table]:
+        folder = self.folder / kind
         outcome = rhosweep.run(
             Path(__file__).with_name("peers.toml"),
             folder,
             workers=self.workers,
             instances=self.instances,
             streams=self.streams,
+            learners=[kind],
         )
         if outcome.status.failed:
             sys.exit(f"a peer failed: see `rhosweep status {folder}`")
