@@ -55,3 +55,9 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+
+
+def kept_notes(runs: int) -> list[str]:
+    """What to say of stored runs that the current plan leaves out."""
+    kept = f"Kept, but not part of this sweep: {counted(runs, 'run')} of other settings."
+    return [f"{kept} `rhosweep merge DIR` brings back those that fit."] if runs else []

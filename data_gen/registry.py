@@ -48,7 +48,8 @@ def parse_stream(entry: str | Mapping[str, Any], folder: Path) -> tuple[str, Str
     """
     table = _table_for(entry.strip(), folder) if isinstance(entry, str) else entry
     if not isinstance(table, Mapping) or not table.keys() & {"kind", "path"}:
-        raise InputError(f"a stream is a name, a path, or a table with kind or path, not {entry!r}")
+        given = f"the keys {list(entry)}" if isinstance(entry, Mapping) else repr(entry)
+        raise InputError(f"a stream is a name, a path, or a table with kind or path, not {given}")
     table = _anchored({"kind": "file", **table}, folder)
     kind = str(table["kind"])
     default_name = kind.rpartition("." if kind.startswith(RIVER) else ":")[2]

@@ -4,7 +4,7 @@ from collections.abc import Set
 from dataclasses import dataclass
 from pathlib import Path
 
-from rhosweep.analysis.wording import counted
+from rhosweep.analysis.wording import counted, kept_notes
 from rhosweep.jobs.checkpoints import Checkpoints
 from rhosweep.jobs.tasks import block_size
 from rhosweep.sweep.plan import Block, Plan
@@ -38,9 +38,7 @@ class Backlog:
             text = f"{'; '.join(parts)}."
         else:
             text = "Every run is done already."
-        kept = f"Kept, but not part of this sweep: {counted(self.others, 'run')} of other settings."
-        way_back = "`rhosweep merge DIR` brings back those that fit."
-        return f"{kept} {way_back}\n{text}" if self.others else text
+        return "\n".join([*kept_notes(self.others), text])
 
 
 def take_backlog(

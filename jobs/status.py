@@ -57,6 +57,8 @@ class Status:
     """Result files that cannot be read. Their runs do not count as done."""
     split: int
     """Blocks whose λs were not timed side by side."""
+    others: int
+    """Stored runs that are not of the plan."""
     jobs: list[str]
     """Slurm's ids of the arrays and jobs that have yet to end."""
     notes: list[str]
@@ -109,6 +111,7 @@ def sweep_status(folder: Path, plan: Plan) -> Status:
         failures=failed,
         damaged=stored.damaged,
         split=len(stored.splits),
+        others=stored.others,
         jobs=list(dict.fromkeys(one.job.job_id for one in queue.live)),
         notes=[*notes, *split_notes(stored.splits.values())],
     )

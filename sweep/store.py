@@ -75,6 +75,8 @@ class Tally(NamedTuple):
     """How each split block is split, by learner, stream and seed."""
     last_finished: float
     damaged: list[Path]
+    others: int
+    """Stored runs that are not of the plan."""
 
 
 def tally_runs(folder: Path, plan: Plan) -> Tally:
@@ -84,8 +86,9 @@ def tally_runs(folder: Path, plan: Plan) -> Tally:
     damaged += damaged_failure_files(folder)
     stored, file_of_row = _stacked(tables)
     chosen, blocks = _choose(plan, stored, file_of_row.tolist())
+    others = len(set(stored.get("id", ()))) - len(set(chosen))
     if not chosen:
-        return Tally([], {}, 0, damaged)
+        return Tally([], {}, 0, damaged, others)
     columns = {name: column[chosen].tolist() for name, column in stored.items()}
     by_row = _splits(columns, blocks)
     splits = {
@@ -93,7 +96,7 @@ def tally_runs(folder: Path, plan: Plan) -> Tally:
         for block, end in zip(blocks, accumulate(len(b.variants) for b in blocks), strict=True)
         if by_row[end - 1]
     }
-    return Tally(columns["id"], splits, max(columns["finished"]), damaged)
+    return Tally(columns["id"], splits, max(columns["finished"]), damaged, others)
 
 
 def read_runs(folder: Path, parts: Sequence[str] = (), quick: bool = False) -> Runs:

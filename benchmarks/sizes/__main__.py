@@ -24,6 +24,11 @@ def apart(function: Callable[..., Any], *arguments: object) -> Any:
         return pool.submit(function, *arguments).result()
 
 
+def microseconds(seconds: float) -> str:
+    rounded = float(f"{1e6 * seconds:.3g}")
+    return f"{rounded:,g}"
+
+
 def command_rows(scratch: Path, wanted: Wanted) -> Rows:
     starts = {"python -c 'import numpy'": ("-c", "import numpy"), "--help": (*RHOSWEEP, "--help")}
     for label, arguments in starts.items():
@@ -82,12 +87,12 @@ def learner_rows(scratch: Path, wanted: Wanted) -> Rows:
             yield {
                 "Learner": f"`{kind}`",
                 "Usual size": f"{learner.usual:,}",
-                "Small µs": f"{1e6 * small:.3g}",
-                "Usual µs": f"{1e6 * usual:.3g}",
-                "10× µs": f"{1e6 * large:.3g}",
+                "Small µs": microseconds(small),
+                "Usual µs": microseconds(usual),
+                "10× µs": microseconds(large),
                 "Growth": f"{10 * large / usual:.1f}×",
                 "Peak GB": f"{peak / 1e9:.2f}",
-                "`learn_one` µs": f"{1e6 * single:.3g}" if single else "",
+                "`learn_one` µs": microseconds(single) if single else "",
             }
 
 

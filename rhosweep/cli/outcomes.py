@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NoReturn, TextIO
 
 from typer import Exit
 
-from rhosweep.analysis.wording import counted, listed, printable
+from rhosweep.analysis.wording import counted, kept_notes, listed, printable
 
 if TYPE_CHECKING:
     from rhosweep.api import Outcome
@@ -38,7 +38,7 @@ def show_status(status: Status, folder: str) -> None:
         print(f"{state:<9}{count:>{width},}")
     _show_failures(status, folder, sys.stdout)
     damaged = [f"Skipped as damaged: {listed(status.damaged)}."] if status.damaged else []
-    for note in [*damaged, *status.notes]:
+    for note in [*damaged, *kept_notes(status.others), *status.notes]:
         print(printable(note), file=sys.stderr)
 
 

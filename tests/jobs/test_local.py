@@ -50,6 +50,7 @@ def test_running_again_does_only_what_is_missing(tmp_path):
     assert list(tried(log).values()) == [1] * 7
     summary = take_backlog(out, make_plan(sweep)).summary("here")
     assert "4 runs of other settings. `rhosweep merge" in summary
+    assert rhosweep.status(out).others == 3
 
 
 def test_a_damaged_result_file_is_made_good(tmp_path):
