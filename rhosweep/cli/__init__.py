@@ -15,9 +15,9 @@ def main() -> None:
     atexit.register(gc.freeze)
     from rhosweep.cli.commands import app
 
-    # A batch job's locale may have no λ.
+    # A batch job's locale may have no λ, and its log has both outputs in one.
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     try:
         app(prog_name="rhosweep")
     except (InputError, OSError) as error:
