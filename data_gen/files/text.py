@@ -47,7 +47,7 @@ def reading(path: Path) -> Iterator[None]:
         cause = f"this is not {error.encoding} text, near {quoted(near)}. Save it as UTF-8, or set "
         raise fault(path, f"{cause}`encoding`, such as shift_jis") from None
     except UnicodeError as error:
-        raise fault(path, f"cannot decode the text; change `encoding` ({error})") from None
+        raise fault(path, f"cannot decode the text; set `encoding` ({error})") from None
 
 
 def content_hash(path: Path) -> str:

@@ -39,7 +39,7 @@ def test_a_code_page_that_was_not_named_gets_a_warning(save, caplog, encoding):
 def test_any_encoding_can_be_named(save):
     path = save(with_class("はい").encode("shift_jis"))
     assert read(path, encoding="shift_jis")[0].classes == ("はい", "b")
-    assert "change `encoding`" in refusal(save(HEADER), encoding="utf-16")
+    assert "set `encoding`" in refusal(save(HEADER), encoding="utf-16")
     with pytest.raises(InputError, match="'zip' is not a text encoding"):
         FileSettings.parse({"path": path, "encoding": "zip"})
 
