@@ -141,7 +141,8 @@ def _span(period: str) -> tuple[np.datetime64, np.datetime64]:
     if not (ends := re.fullmatch(rf"\s*{_DATE}\s*(?:\.\.\s*{_DATE}\s*)?", period)):
         raise ValueError(f"should be like 2020-04 or 2020-03-15..2020-05, not {period!r}")
     start, last = np.datetime64(ends[1]), np.datetime64(ends[2] or ends[1])
-    stop = last + np.timedelta64(1, np.datetime_data(last.dtype))
+    unit: Any = np.datetime_data(last.dtype)
+    stop = last + np.timedelta64(1, unit)
     if start >= stop:
         raise ValueError(f"{period} runs backwards")
     return start, stop
