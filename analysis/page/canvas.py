@@ -30,9 +30,8 @@ Style = dict[str, Any]
 
 WIDTH = 7.0
 # Okabe and Ito's colours, which colour-blind readers tell apart. Markers and dashes do so in grey.
-BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY = COLOURS = (
-    *("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"),
-)
+BLUE, VERMILION, ORANGE = "#0072B2", "#D55E00", "#E69F00"
+COLOURS = (BLUE, VERMILION, "#009E73", "#CC79A7", ORANGE, "#56B4E9")
 INK, GREY = "#222222", "#777777"
 MARKERS = "osD^vP"
 DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1, 1, 1)), (0, (2, 2)), (0, (7, 2)))

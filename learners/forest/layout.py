@@ -227,7 +227,6 @@ WORKSPACE = _struct(
 
 rules_at = record_viewer(RULES)
 chunk_at = record_viewer(CHUNK)
-table_at = record_viewer(TABLE)
 tree_at = record_viewer(TREE)
 record_at = record_viewer(RECORD)
 detector_at = record_viewer(DETECTOR)
